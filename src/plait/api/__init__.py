@@ -1,0 +1,1 @@
+"""What Python callers, the command line and the server all call."""

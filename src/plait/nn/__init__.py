@@ -1,0 +1,1 @@
+"""Tensors only: encoders, decoders, fusion, kernels and search."""

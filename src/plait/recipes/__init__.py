@@ -1,0 +1,1 @@
+"""Recipes become learners, and model folders become systems."""

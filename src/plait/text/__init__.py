@@ -1,0 +1,1 @@
+"""Corpora, cleaning and subwords."""
