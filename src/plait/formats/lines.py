@@ -5,7 +5,6 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -26,8 +25,14 @@ def open_bytes(path: Path) -> BinaryIO:
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
     """All the lines of a file, without their line ends."""
+    return list(iter_lines(path, encoding))
+
+
+def iter_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of a file, read as they are needed."""
     with open_bytes(path) as stream:
-        return list(chain.from_iterable(stream_lines(stream, str(path), encoding)))
+        for lines in stream_lines(stream, str(path), encoding):
+            yield from lines
 
 
 def stream_lines(stream: BinaryIO, name: str, encoding: str = "utf-8") -> Iterator[list[str]]:

@@ -1,0 +1,137 @@
+"""From the corpora that a user names to clean training and dev text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from plait.errors import PlaitError
+from plait.formats.atomic import replacing
+from plait.formats.locate import Part, Role, locate
+from plait.formats.pairs import Pairs, read_pairs
+from plait.formats.rows import Request
+from plait.text.cleaning import DEV_RULES, TRAINING_RULES
+from plait.text.corpus import Corpus
+from plait.text.splits import choose_dev, keys_of, overlapping
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Text to train on, text to validate on, and an account of the rest."""
+
+    train: Corpus
+    dev: Corpus
+    read: int  # training pairs before cleaning, and before any dev set was split off
+    dropped: dict[str, int]  # of those, by reason
+    notes: list[str]  # what was decided about the files, for showing to the user
+    _rejects: bytes = field(repr=False)
+
+    def write_rejects(self, path: Path) -> None:
+        """Write each dropped pair as a line of JSON, which no spreadsheet takes for a formula."""
+        with replacing(path) as temporary:
+            temporary.write_bytes(self._rejects)
+
+
+def prepare(
+    corpora: Sequence[Path],
+    dev: Path | None,
+    source: str,
+    target: str,
+    *,
+    encoding: str = "utf-8",
+    seed: int = 1,
+    test: Sequence[Path] = (),
+) -> Prepared:
+    """Read and clean the corpora. No sentence of the dev or test text is left in training.
+
+    Without `dev`, the dev set is a folder's own dev files, or else is split off using `seed`.
+    """
+    request = Request(source, target, encoding)
+    notes: list[str] = []
+    parts = _assign(corpora, dev, test, request, notes)
+    training = read_pairs(parts["train"], request, notes)
+    given_dev = read_pairs(parts["dev"], request, notes)
+    testing = read_pairs(parts["test"], request, notes)
+
+    sieve = training.sieve
+    sieve.apply(TRAINING_RULES)
+    _require_pairs(training, corpora, "train", notes)
+    keys = keys_of(sieve.corpus, source, target)
+    test_keys = keys_of(testing.sieve.corpus, source, target)
+    sieve.drop("also in the test set", overlapping(keys, test_keys))
+
+    if dev or given_dev.parts:
+        given_dev.sieve.apply(DEV_RULES)
+        _require_pairs(given_dev, [dev] if dev else given_dev.parts, "validate", notes)
+        if counts := given_dev.sieve.counts():
+            notes.append(f"Dropped from the dev set: {_in_words(counts)}.")
+        dev_set = given_dev.sieve.survivors()
+    else:
+        rows = choose_dev(keys, sieve.kept, seed)
+        sieve.kept[rows] = False
+        dev_set = sieve.corpus.take(rows)
+    sieve.drop("also in the dev set", overlapping(keys, keys_of(dev_set, source, target)))
+    _require_pairs(training, corpora, "train", notes)
+
+    rejects = msgspec.json.Encoder().encode_lines(
+        pairs.reject(row, reason)
+        for pairs in (training, given_dev)
+        for row, reason in pairs.sieve.rejects()
+    )
+    notes = list(dict.fromkeys(notes))
+    return Prepared(sieve.survivors(), dev_set, len(sieve.corpus), sieve.counts(), notes, rejects)
+
+
+def _assign(
+    corpora: Sequence[Path],
+    dev: Path | None,
+    test: Sequence[Path],
+    request: Request,
+    notes: list[str],
+) -> dict[Role, list[Part]]:
+    """Decide what each file is for. In a folder its name decides; named outright, the user does."""
+
+    def held_out(paths: Iterable[Path], role: Role) -> Iterable[Part]:
+        for path in paths:
+            found = locate(path, request, notes)
+            yield from [part for part in found if part.role == role] or found
+
+    parts: dict[Role, list[Part]] = {
+        "train": [],
+        "dev": list(held_out([dev] if dev else [], "dev")),
+        "test": list(held_out(test, "test")),
+    }
+    reserved = {part.identity for part in parts["dev"] + parts["test"]}
+    seen = set()
+    for path in corpora:
+        for part in locate(path, request, notes):
+            if part.identity in seen or (part.in_folder and part.identity in reserved):
+                continue
+            seen.add(part.identity)
+            if part.role == "train":
+                parts["train"].append(part)
+            elif not part.in_folder:
+                parts["train"].append(part)
+                notes.append(f"Training on {part}, though it is named like a {part.role} set.")
+            elif part.role == "dev" and not dev:
+                parts["dev"].append(part)
+                notes.append(f"Using {part} as the dev set.")
+            else:
+                parts["test"].append(part)
+                notes.append(f"Keeping {part} out of training: it is named like a {part.role} set.")
+    return parts
+
+
+def _require_pairs(pairs: Pairs, names: Sequence[object], use: str, notes: list[str]) -> None:
+    if pairs.sieve.kept.any():
+        return
+    if counts := pairs.sieve.counts():
+        why = f"Dropped: {_in_words(counts)}. Add pairs that have none of these faults."
+    else:
+        why = notes[-1] if notes else "Add some, or name another corpus."
+    raise PlaitError(f"{', '.join(map(str, names))}: there are no pairs to {use} on. {why}")
+
+
+def _in_words(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.items())

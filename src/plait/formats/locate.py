@@ -1,0 +1,138 @@
+"""From what a user names (a file, a prefix or a folder) to the files to read."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from plait.errors import PlaitError
+from plait.formats.delimited import read_csv, read_tsv
+from plait.formats.jsonl import read_jsonl
+from plait.formats.paired import read_paired
+from plait.formats.po import read_po
+from plait.formats.rows import Reader, Request, Row
+
+READERS: dict[str, Reader] = {
+    ".tsv": read_tsv,
+    ".txt": read_tsv,
+    ".csv": read_csv,
+    ".jsonl": read_jsonl,
+    ".po": read_po,
+}
+
+Role = Literal["train", "dev", "test"]
+
+_DEV = re.compile(r"(news)?dev(set)?|val|valid|validation|tune")
+_TEST = re.compile(r"(news|dev)?test(set)?|tst|eval|heldout")
+_NEVER_TEXT = re.compile(
+    r"[._~]|(readme|licen[cs]e|copying)\b|.*\.(rejects\.jsonl|origin)$", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file that holds both languages, or a source file and a target file."""
+
+    files: tuple[Path, ...]
+    in_folder: bool = False
+
+    def __str__(self) -> str:
+        return " + ".join(map(str, self.files))
+
+    @property
+    def identity(self) -> frozenset[Path]:
+        return frozenset(file.resolve() for file in self.files)
+
+    @property
+    def role(self) -> Role:
+        """What the name says that the text is for."""
+        words = re.findall(r"[a-z]+", _plain(self.files[0]).stem.lower())
+        if "train" in words:
+            return "train"
+        if any(map(_TEST.fullmatch, words)):
+            return "test"
+        return "dev" if any(map(_DEV.fullmatch, words)) else "train"
+
+    def rows(self, request: Request) -> Iterator[Row]:
+        if len(self.files) == 2:
+            return read_paired(*self.files, request.encoding)
+        return READERS[_suffix(self.files[0])](self.files[0], request)
+
+
+def locate(path: Path, request: Request, notes: list[str]) -> list[Part]:
+    """The parts of a corpus. What a folder holds besides is added to `notes`."""
+    if not path.is_dir():
+        return [_named(path, request)]
+    entries = [entry for entry in _listing(path) if not _NEVER_TEXT.match(_plain(entry).name)]
+    files = [entry for entry in entries if entry.is_file()]
+    pairs = _pairs(files, request).values()
+    used = {file for pair in pairs for file in pair}
+    singles = [(file,) for file in files if file not in used and _suffix(file) in READERS]
+    used.update(file for (file,) in singles)
+    if not used:
+        raise PlaitError(f"{path} holds no corpus. {_expected('NAME', request)}")
+    if others := [entry.name for entry in entries if entry not in used]:
+        more = f" and {len(others) - 5} more" if len(others) > 5 else ""
+        notes.append(f"Not read in {path}: {', '.join(others[:5])}{more}.")
+    return sorted((Part(group, in_folder=True) for group in [*pairs, *singles]), key=str)
+
+
+def _named(path: Path, request: Request) -> Part:
+    """The part that a file belongs to, or that a prefix stands for."""
+    prefix = _split(path)[0] if path.is_file() else path.name
+    kin = [file for file in _listing(path.parent) if _split(file)[0] == prefix and file.is_file()]
+    pair = _pairs(kin, request).get(prefix)
+    if not path.is_file():
+        singles = [file for file in kin if _suffix(file) in READERS]
+        if pair or len(singles) == 1:
+            return Part(pair or (singles[0],))
+    elif pair and _plain(path) in map(_plain, pair):
+        return Part(pair)
+    elif _suffix(path) in READERS:
+        return Part((path,))
+    found = f"found only {', '.join(file.name for file in kin)}" if kin else "no such corpus"
+    raise PlaitError(f"{path}: {found}. {_expected(prefix, request)}")
+
+
+def _pairs(files: list[Path], request: Request) -> dict[str, tuple[Path, Path]]:
+    """The source and target files among these, by their common prefix."""
+    groups: dict[str, dict[str, Path]] = defaultdict(dict)
+    for file in files:
+        prefix, label = _split(file)
+        groups[prefix][label] = file
+    pairs = {}
+    for prefix, group in groups.items():
+        if places := request.find(list(group), Path(prefix)):
+            members = list(group.values())
+            pairs[prefix] = members[places[0]], members[places[1]]
+    return pairs
+
+
+def _listing(folder: Path) -> list[Path]:
+    """A folder's entries, less any `.gz` that lies beside its unpacked copy."""
+    entries = set(folder.iterdir()) if folder.is_dir() else set()
+    return sorted(e for e in entries if _plain(e) == e or _plain(e) not in entries)
+
+
+def _plain(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def _suffix(path: Path) -> str:
+    return _plain(path).suffix.lower()
+
+
+def _split(path: Path) -> tuple[str, str]:
+    """`news.v2.de`, `news.v2.de.gz` and `news.v2.de.txt` all give `news.v2` and `de`."""
+    prefix, _, label = _plain(path).name.removesuffix(".txt").rpartition(".")
+    return prefix, label
+
+
+def _expected(prefix: str, request: Request) -> str:
+    prefix = prefix or "NAME"
+    return (
+        f"A corpus is {prefix}.{request.source} with {prefix}.{request.target}, "
+        f"or a file ending in one of {' '.join(READERS)}; any may be gzipped."
+    )

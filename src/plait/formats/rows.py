@@ -1,0 +1,46 @@
+"""What every corpus reader is asked, and what it yields."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from plait.errors import PlaitError
+from plait.text.labels import by_language, by_role, canonical
+
+# Line number, source, target, and why the pair is unfit for use ("" if it is fit).
+Row = tuple[int, str, str, str]
+
+
+class NoPairsError(PlaitError):
+    """The file is not a corpus of these languages. In a folder, it is passed over with a note."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The languages to read, and the encoding of files that have no byte-order mark."""
+
+    source: str
+    target: str
+    encoding: str = "utf-8"
+
+    def find(self, labels: Sequence[str], path: Path) -> tuple[int, int] | None:
+        """Which of a file's headings or keys are the source and the target."""
+        if places := by_language(labels, self.source, self.target):
+            return places
+        places = by_role(labels)
+        return places and self.orient(*places, path)
+
+    def orient(self, first: int, second: int, path: Path) -> tuple[int, int]:
+        """Put two unlabelled sides in order: as they stand, unless the file's name says not."""
+        source, target = canonical(self.source), canonical(self.target)
+        words = [canonical(word) for word in re.findall(r"[^\W\d_]+", path.name)]
+        if len(words) == 2 and words[1] == "txt":  # manythings.org: `tur.txt` has English first
+            words.insert(0, "en")
+        neighbours = set(pairwise(words))
+        backwards = (target, source) in neighbours and (source, target) not in neighbours
+        return (second, first) if backwards else (first, second)
+
+
+Reader = Callable[[Path, Request], Iterator[Row]]
