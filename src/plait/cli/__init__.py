@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from plait.cli.score import score
 from plait.errors import PlaitError
 
 app = typer.Typer(
@@ -16,6 +17,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(score)
+
+
+@app.callback()
+def _group() -> None:
+    """Keeps the commands as subcommands, however few there are."""
 
 
 def main() -> None:

@@ -1,0 +1,56 @@
+"""Metrics by name."""
+
+import re
+
+import msgspec
+
+from plait.errors import PlaitError
+from plait.metrics.bleu import Bleu
+from plait.metrics.chrf import Chrf, ChrfPlusPlus
+from plait.metrics.metric import Metric
+
+METRICS: dict[str, type[Metric]] = {
+    "bleu": Bleu,
+    "chrf": Chrf,
+    "chrf++": ChrfPlusPlus,
+}
+
+
+def parse_metrics(requests: list[str]) -> dict[str, Metric]:
+    """Metrics from requests such as `chrf` and `bleu:tokenize=char:case=lc`.
+
+    Each is kept under its name, or under the whole request if two share a name.
+    """
+    requests = list(dict.fromkeys(filter(None, map(str.strip, requests))))
+    if not requests:
+        raise PlaitError(f"No metric was named. Choose from: {', '.join(METRICS)}.")
+    parsed = [_parse(request) for request in requests]
+    names = [name for name, _ in parsed]
+    return {
+        name if names.count(name) == 1 else request: metric
+        for request, (name, metric) in zip(requests, parsed, strict=True)
+    }
+
+
+def _parse(request: str) -> tuple[str, Metric]:
+    name, _, rest = request.partition(":")
+    name = name.lower()
+    if name not in METRICS:
+        raise PlaitError(f"There is no metric {name!r}. Choose from: {', '.join(METRICS)}.")
+    # Only a colon before `key=` begins an option, so a value may be a Windows path.
+    pairs = [option.partition("=") for option in re.split(r":(?=\w+=)", rest) if option]
+    try:
+        options = {key: value for key, _, value in pairs}
+        return name, msgspec.convert(options, METRICS[name], strict=False)
+    except msgspec.ValidationError as error:
+        usage = ", ".join(map(_usage, msgspec.inspect.type_info(METRICS[name]).fields))  # type: ignore[attr-defined]
+        raise PlaitError(
+            f"{request}: {str(error).replace('$.', '')}.\n"
+            f"Write {name}:OPTION=VALUE. Its options are: {usage}."
+        ) from error
+
+
+def _usage(field: msgspec.inspect.Field) -> str:
+    kinds = getattr(field.type, "types", [field.type])
+    choices = [str(value) for kind in kinds for value in getattr(kind, "values", ())]
+    return f"{field.name} ({', '.join(choices)})" if choices else field.name

@@ -1,0 +1,174 @@
+"""What `plait.score` returns."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+
+from plait.metrics.significance import LEVEL, TTest
+from plait.report.table import Table, listing, p_text
+
+
+@dataclass(frozen=True)
+class MetricInfo:
+    title: str
+    signature: str
+    higher_is_better: bool
+
+
+@dataclass(frozen=True)
+class SystemScores:
+    """One output's results, each by metric."""
+
+    name: str
+    scores: dict[str, float]
+    intervals: dict[str, tuple[float, float]]
+    counts: dict[str, dict[str, int]]
+    sentences: dict[str, list[float]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`system` against `baseline`. The difference is the system's score less the baseline's."""
+
+    metric: str
+    baseline: str
+    system: str
+    difference: float
+    p: float
+    verdict: Literal["better", "worse", "could be chance"]
+    t_test: TTest | None
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Repeated runs of one system: the mean and the sample deviation, by metric."""
+
+    names: list[str]
+    means: dict[str, float]
+    deviations: dict[str, float]
+
+
+@dataclass(frozen=True, repr=False)
+class Scores:
+    """Scores, intervals and tests. Print it for the tables; index it by a system's name."""
+
+    systems: list[SystemScores]
+    metrics: dict[str, MetricInfo]
+    comparisons: list[Comparison]
+    runs: list[Runs]
+    notes: list[str]
+    samples: int
+    seed: int
+
+    def __getitem__(self, system: str | int) -> SystemScores:
+        if isinstance(system, int):
+            return self.systems[system]
+        return {each.name: each for each in self.systems}[system]
+
+    def compare(self, baseline: str, system: str, metric: str) -> Comparison:
+        """The test of any system against any other."""
+        by_key = {(each.baseline, each.system, each.metric): each for each in self.comparisons}
+        return by_key[baseline, system, metric]
+
+    def to_dict(self, *, sentences: bool = False) -> dict[str, Any]:
+        """Plain data, as `--json` prints it."""
+        data: dict[str, Any] = msgspec.to_builtins(self)
+        if not sentences:
+            for system in data["systems"]:
+                del system["sentences"]
+        return data
+
+    def tables(self) -> list[Table]:
+        """The scores; then edit counts, t-tests and repeated runs, where there are any."""
+        tables = [self._score_table(), *self._count_tables(), self._t_table(), self._runs_table()]
+        return [table for table in tables if table.rows]
+
+    def verdicts(self) -> list[str]:
+        """For each metric, which system leads and over which others the lead holds."""
+        return [self._verdict(metric) for metric in self.metrics] if self.comparisons else []
+
+    def method(self) -> str:
+        text = f"Intervals are from {self.samples:,} bootstrap samples (seed {self.seed})."
+        if self.comparisons:
+            text += f" A difference holds if the paired bootstrap gives p < {LEVEL}."
+        return text
+
+    def __repr__(self) -> str:
+        signatures = [f"{info.title}: {info.signature}" for info in self.metrics.values()]
+        parts = [*map(str, self.tables()), "\n".join(self.verdicts())]
+        return "\n\n".join(filter(None, [*parts, "\n".join([self.method(), *signatures])]))
+
+    def _score_table(self) -> Table:
+        baseline = self.systems[0]
+        header = ["Metric", "System", "Score", "95% interval"]
+        if self.comparisons:
+            header += ["Change", "p", f"Against {baseline.name}"]
+        rows = []
+        for metric, info in self.metrics.items():
+            for system in self.systems:
+                low, high = system.intervals[metric]
+                row = [info.title, system.name, f"{system.scores[metric]:.2f}"]
+                row.append(f"{low:.2f} to {high:.2f}")
+                if system is not baseline:
+                    test = self.compare(baseline.name, system.name, metric)
+                    row += [f"{test.difference:+.2f}", p_text(test.p), test.verdict]
+                rows.append(row + [""] * (len(header) - len(row)))
+        return Table(header, rows, "llrrrrl"[: len(header)])
+
+    def _count_tables(self) -> list[Table]:
+        return [
+            Table(
+                [self.metrics[metric].title, *map(str.capitalize, counts)],
+                [
+                    [system.name, *(f"{count:,}" for count in system.counts[metric].values())]
+                    for system in self.systems
+                ],
+                "l" + "r" * len(counts),
+            )
+            for metric, counts in self.systems[0].counts.items()
+        ]
+
+    def _t_table(self) -> Table:
+        baseline = self.systems[0].name
+        rows = [
+            [
+                self.metrics[each.metric].title,
+                each.system,
+                f"{test.mean:+.2f}",
+                f"{test.deviation:.2f}",
+                "" if test.t is None else f"{test.t:.2f}",
+                p_text(test.p),
+            ]
+            for each in self.comparisons
+            if each.baseline == baseline and (test := each.t_test)
+        ]
+        header = ["Paired t-test", f"Against {baseline}", "Mean change", "Deviation", "t", "p"]
+        return Table(header, rows, "llrrrr")
+
+    def _runs_table(self) -> Table:
+        rows = [
+            [
+                info.title,
+                ", ".join(runs.names),
+                f"{runs.means[metric]:.2f}",
+                f"{runs.deviations[metric]:.2f}",
+            ]
+            for metric, info in self.metrics.items()
+            for runs in self.runs
+        ]
+        return Table(["Metric", "Runs", "Mean", "Deviation"], rows, "llrr")
+
+    def _verdict(self, metric: str) -> str:
+        info = self.metrics[metric]
+        choose = max if info.higher_is_better else min
+        best = choose(self.systems, key=lambda system: system.scores[metric]).name
+        title = info.title + ("" if info.higher_is_better else " (lower is better)")
+        tests = [each for each in self.comparisons if (each.metric, each.system) == (metric, best)]
+        if not any(test.difference for test in tests):
+            return f"{title}: the scores are the same."
+        beaten = [test.baseline for test in tests if test.verdict == "better"]
+        level = [test.baseline for test in tests if test.verdict != "better"]
+        clauses = [f"holds over {listing(beaten)}"] if beaten else []
+        clauses += [f"could be chance over {listing(level)}"] if level else []
+        return f"{title}: {best} scores best. Its lead {', but '.join(clauses)}."
