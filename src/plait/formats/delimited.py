@@ -8,20 +8,34 @@ from itertools import chain, islice
 from pathlib import Path
 
 from plait.errors import PlaitError
-from plait.formats.lines import iter_lines
 from plait.formats.rows import Request, Row
 from plait.formats.tables import HEADER_ROWS, SAMPLE_ROWS, Record, read_table, usual_width
 
 DELIMITERS = ",;\t"
 
+# How a spreadsheet saves a cell that holds quotation marks, and nobody writes: "Say ""no""."
+_ESCAPED = re.compile(r'"[^"]*(""[^"]*)+"')
+
 
 def read_tsv(path: Path, request: Request) -> Iterator[Row]:
-    rows = (line.split("\t") for line in iter_lines(path, request.encoding))
-    return read_table(enumerate(rows, 1), path, request)
+    lines = request.lines(path)
+    first = next(lines, "")
+    lines = chain([first], lines)
+    if first.startswith('"') and request.find(first.split("\t"), path):
+        # No heading is a quotation, so this file is a CSV in all but its delimiter.
+        return read_table(_records(lines, "\t", path), path, request)
+    return read_table(enumerate(map(_tsv_cells, lines), 1), path, request)
+
+
+def _tsv_cells(line: str) -> list[str]:
+    cells = line.split("\t")
+    if '""' not in line:
+        return cells
+    return [cell[1:-1].replace('""', '"') if _ESCAPED.fullmatch(cell) else cell for cell in cells]
 
 
 def read_csv(path: Path, request: Request) -> Iterator[Row]:
-    lines = iter_lines(path, request.encoding)
+    lines = request.lines(path)
     head = list(islice(lines, SAMPLE_ROWS))
     if head and (declared := re.fullmatch(r'"?sep=([^\r"])"?[,;\s]*', head[0], re.IGNORECASE)):
         delimiter, head[0] = declared[1], ""  # Excel's way of saying it

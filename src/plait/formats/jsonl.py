@@ -8,7 +8,6 @@ from typing import Any
 import msgspec
 
 from plait.errors import PlaitError
-from plait.formats.lines import iter_lines
 from plait.formats.rows import NoPairsError, Request, Row
 
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
@@ -17,7 +16,7 @@ _decode = msgspec.json.Decoder(dict[str, Any]).decode
 def read_jsonl(path: Path, request: Request) -> Iterator[Row]:
     find = lru_cache(partial(request.find, path=path))  # most lines have the same keys
     found = False
-    for line, text in enumerate(iter_lines(path, request.encoding), 1):
+    for line, text in enumerate(request.lines(path), 1):
         if not text.strip():
             continue
         try:

@@ -57,7 +57,7 @@ class Part:
 
     def rows(self, request: Request) -> Iterator[Row]:
         if len(self.files) == 2:
-            return read_paired(*self.files, request.encoding)
+            return read_paired(*self.files, request)
         return READERS[_suffix(self.files[0])](self.files[0], request)
 
 

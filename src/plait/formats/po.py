@@ -8,13 +8,12 @@ from pathlib import Path
 import polib
 
 from plait.errors import PlaitError
-from plait.formats.lines import iter_lines
 from plait.formats.rows import NoPairsError, Request, Row
 from plait.text.labels import by_language, closeness
 
 
 def read_po(path: Path, request: Request) -> Iterator[Row]:
-    catalogue = _parse(path, request.encoding)
+    catalogue = _parse(path, request)
     header = {key.lower(): value for key, value in catalogue.metadata.items()}
     backwards = _runs_backwards(header, path, request)
     one, many = _plural_forms(header.get("plural-forms", ""))
@@ -28,9 +27,9 @@ def read_po(path: Path, request: Request) -> Iterator[Row]:
             yield max(entry.linenum, 1), source, target, _flaw(entry, translation)
 
 
-def _parse(path: Path, encoding: str) -> polib.POFile:
+def _parse(path: Path, request: Request) -> polib.POFile:
     # polib would also end a line at U+2028 and its kin.
-    text = "".join(" ".join(line.splitlines()) + "\n" for line in iter_lines(path, encoding))
+    text = "".join(" ".join(line.splitlines()) + "\n" for line in request.lines(path))
     try:
         return polib.pofile(text, encoding="utf-8")
     except OSError as error:

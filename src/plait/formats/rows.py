@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from plait.errors import PlaitError
+from plait.formats.lines import iter_lines
 from plait.text.labels import by_language, by_role, canonical
 
 # Line number, source, target, and why the pair is unfit for use ("" if it is fit).
@@ -24,6 +25,19 @@ class Request:
     source: str
     target: str
     encoding: str = "utf-8"
+
+    def lines(self, path: Path) -> Iterator[str]:
+        """A file's lines, refusing two kinds of file that decode without error into nonsense."""
+        lines = iter_lines(path, self.encoding)
+        head = list(islice(lines, 2))
+        if len(head) == 1 and head[0].count("\r") > 1:
+            raise PlaitError(f"{path}: its lines end in a lone CR. Save it with LF or CRLF.")
+        if len(head) == 2 and "\0" in head[0] and "\0" in head[1]:
+            raise PlaitError(
+                f"{path}, line 1: this has NUL bytes, like UTF-16 with no byte-order mark. "
+                "Save the file as UTF-8, or try --encoding utf-16le."
+            )
+        return chain(head, lines)
 
     def find(self, labels: Sequence[str], path: Path) -> tuple[int, int] | None:
         """Which of a file's headings or keys are the source and the target."""

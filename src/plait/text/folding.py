@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from plait.text.languages import lower
 
-# Marks stay: they are the vowels of Hindi and Thai, and the tones of Yoruba.
-_IGNORED = regex.compile(r"[^\p{L}\p{M}\p{N}\n]|\p{Default_Ignorable_Code_Point}")
+# Marks stay: they are the vowels of Hindi and Thai, and the tones of Yoruba. The apostrophe
+# that Unicode classes as a letter (U+02BC) goes with the others, for which people freely swap it.
+_IGNORED = regex.compile(r"[^\p{L}\p{M}\p{N}\n]|[\u02bc\p{Default_Ignorable_Code_Point}]")
 _BLOCK = 4096
 
 

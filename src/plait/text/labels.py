@@ -30,7 +30,8 @@ def closeness(label: str, code: str) -> int:
     core = [word for word in words if word not in SOURCE_WORDS | TARGET_WORDS]
     if core == _words(code) or fold(" ".join(core), "en") in _names(canonical(code)):
         return 1
-    if _TAG.fullmatch(label.strip()) and canonical(label) == canonical(code):
+    tag = core[0] if len(core) == 1 else label.strip()
+    if _TAG.fullmatch(tag) and canonical(tag) == canonical(code):
         return 1
     if qualified := re.fullmatch(r"([^()]+)\(([^()]+)\)\W*", label):  # English (US), Source (en)
         return min(1, max(closeness(part, code) for part in qualified.groups()))
