@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from plait.errors import PlaitError
 
 if TYPE_CHECKING:
+    from plait.api.analysis import analyze_errors
     from plait.api.scoring import score
 
-__all__ = ["PlaitError", "score"]
+__all__ = ["PlaitError", "analyze_errors", "score"]
 
 # Imported on first use, so that `plait --help` and scoring never pay for torch.
 _HOMES = {
+    "analyze_errors": "plait.api.analysis",
     "score": "plait.api.scoring",
 }
 

@@ -1,16 +1,24 @@
 """Files or lists of sentences, checked and lined up for scoring."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 from plait.errors import PlaitError
 from plait.formats.lines import read_lines
+from plait.metrics.cautions import cautions
+from plait.metrics.texts import Texts
+from plait.text.languages import primary
 
 FileName = str | os.PathLike[str]
 Text = FileName | Sequence[str]
 Outputs = Text | Sequence[Text] | Mapping[str, Text]
+Result = TypeVar("Result")
+
+FILE_NAME = re.compile(r".*\.\w+|\S*/\S*")  # only to choose the more helpful of two errors
 
 
 @dataclass(frozen=True)
@@ -25,10 +33,68 @@ class Column:
         return str(self.path or self.name)
 
 
+@dataclass(frozen=True)
+class Inputs:
+    """Everything that one comparison of systems reads."""
+
+    references: list[Column]
+    names: list[str]
+    texts: Texts
+    notes: list[str]
+    runs: int
+    encoding: str
+
+    def by_system(self, results: list[Result]) -> list[list[Result]]:
+        """Each system's repeated runs, from one result for each output. Empty without repeats."""
+        starts = range(0, len(results), self.runs) if self.runs > 1 else []
+        return [results[start : start + self.runs] for start in starts]
+
+
+def read_inputs(
+    reference: Text | None,
+    outputs: Iterable[Outputs],
+    extra_references: FileName | Sequence[Text],
+    source: Text | None,
+    language: str | None,
+    encoding: str,
+    runs: int,
+    page: FileName | None,
+) -> Inputs:
+    """Read and check everything, so that no mistake is found only after the slow work."""
+    if language is not None and not re.fullmatch("[a-z]{2,3}", primary(language)):
+        raise PlaitError(f"{language!r} is not a language code. Use one such as en, tr or zh-TW.")
+    given = [("the reference", reference), ("the source", source)]
+    given += [(f"reference {n}", text) for n, text in enumerate(several(extra_references), 2)]
+    columns: dict[str, Column] = {}
+    for name, text in given:
+        if text is not None:
+            columns[name] = read_text(text, name, encoding, next(iter(columns.values()), None))
+    if not columns:
+        raise PlaitError("Give a reference, or else the source.")
+    systems = _read_outputs(outputs, next(iter(columns.values())), encoding)
+    if runs < 1 or len(systems) % runs:
+        raise PlaitError(
+            f"{len(systems)} outputs do not make systems of {runs} runs each. "
+            "List each system's runs together, the same number for every system."
+        )
+    if page:
+        _check_page(Path(page), [*columns.values(), *systems])
+
+    original = columns.pop("the source", None)
+    references, names = list(columns.values()), [system.name for system in systems]
+    texts = Texts(
+        [column.lines for column in references],
+        [column.lines for column in systems],
+        language,
+        original.lines if original else None,
+    )
+    return Inputs(references, names, texts, cautions(texts, names), runs, encoding)
+
+
 def read_text(text: Text, name: str, encoding: str, like: Column | None = None) -> Column:
     """A string or a path names a file; a list holds sentences, as many as `like` has."""
-    if isinstance(text, str) and not _is_file(text) and " " in text and not Path(text).suffix[1:]:
-        raise PlaitError(f"{name}: a string names a file. For one sentence, pass a list of one.")
+    if isinstance(text, str) and not _is_file(text) and not FILE_NAME.fullmatch(text):
+        raise PlaitError(f"There is no file {text!r}. To give a sentence, put it in a list.")
     if isinstance(text, str | os.PathLike):
         column = Column(name, read_lines(Path(text), encoding), Path(text))
     else:
@@ -49,7 +115,7 @@ def read_text(text: Text, name: str, encoding: str, like: Column | None = None) 
     return column
 
 
-def read_outputs(arguments: Iterable[Outputs], reference: Column, encoding: str) -> list[Column]:
+def _read_outputs(arguments: Iterable[Outputs], reference: Column, encoding: str) -> list[Column]:
     """Every system's output, each under a name of its own."""
     given = [each for argument in arguments for each in _systems(argument, reference)]
     if not given:
@@ -70,16 +136,7 @@ def several(texts: FileName | Sequence[Text]) -> Sequence[Text]:
     return [texts] if isinstance(texts, str | os.PathLike) else texts
 
 
-def check_runs(runs: int, outputs: list[Column]) -> None:
-    if runs < 1 or len(outputs) % runs:
-        raise PlaitError(
-            f"{len(outputs)} outputs do not make systems of {runs} runs each. "
-            "List each system's runs together, the same number for every system."
-        )
-
-
-def check_page(page: Path, inputs: Iterable[Column]) -> None:
-    """Refuse, before any slow work, a page that cannot be written or would replace a text."""
+def _check_page(page: Path, inputs: Iterable[Column]) -> None:
     if page.is_dir() or not page.parent.is_dir():
         raise PlaitError(f"{page}: name a file in a folder that exists, such as report.html.")
     if page.exists() and any(column.path and page.samefile(column.path) for column in inputs):
@@ -94,23 +151,24 @@ def _systems(argument: Outputs, reference: Column) -> list[tuple[str | None, Tex
         return [(None, argument)]
     if isinstance(argument, Mapping):
         return [(str(name), text) for name, text in argument.items()]
-    items = list(argument)
-    strings = [item for item in items if isinstance(item, str)]
-    if not strings and all(isinstance(item, Iterable | os.PathLike) for item in items):
-        return [(None, item) for item in items]
-    # A list of strings is one system's sentences or several systems' files.
-    fits = len(items) == len(reference.lines)
-    files = len(strings) < len(items) or all(map(_is_file, strings))
-    if files and fits and strings == items and reference.path is None:
+    items: list[Any] = list(argument)
+    return [(None, item) for item in (items if _are_systems(items, reference) else [items])]
+
+
+def _are_systems(items: list[Any], reference: Column) -> bool:
+    """Whether a list holds several systems' files or texts, and not one system's sentences."""
+    if not all(isinstance(item, str) for item in items):
+        return all(isinstance(item, Iterable | os.PathLike) for item in items)
+    if len(items) != len(reference.lines):
+        return any(map(_is_file, items)) or all(map(FILE_NAME.fullmatch, items))
+    if not all(map(_is_file, items)):
+        return False
+    if reference.path is None:
         raise PlaitError(
             "The outputs could be file names or sentences. "
             "Pass files as Path objects, or sentences as {'name': sentences}."
         )
-    if (files or (not fits and any(map(_is_file, strings)))) and all(
-        isinstance(item, Iterable | os.PathLike) for item in items
-    ):
-        return [(None, item) for item in items]
-    return [(None, items)]  # type: ignore[list-item]  # `read_text` checks each sentence
+    return True
 
 
 def _is_file(name: str) -> bool:

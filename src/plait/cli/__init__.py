@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from plait.cli.score import score
+from plait.cli import analyze, score
 from plait.errors import PlaitError
 
 app = typer.Typer(
@@ -17,12 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(score)
-
-
-@app.callback()
-def _group() -> None:
-    """Keeps the commands as subcommands, however few there are."""
+app.command()(score.score)
+app.add_typer(analyze.app, name="analyze")
 
 
 def main() -> None:

@@ -3,21 +3,21 @@
 import numpy as np
 
 from plait.metrics import ngrams
-from plait.metrics.metric import Array, Metric, ratio
+from plait.metrics.metric import Array, WordMetric, ratio
 from plait.metrics.texts import Case, Texts
-from plait.metrics.tokenizers import Tokenizer
 
 ORDER = 4
 
 
-class Bleu(Metric, frozen=True):
+class Bleu(WordMetric, frozen=True):
     """Statistics: matches by order, n-grams by order, and the nearest reference's length."""
 
-    tokenize: Tokenizer | None = None
+    usual_tokenizer = "13a"
+
     case: Case = "mixed"
 
     def statistics(self, texts: Texts) -> Array:
-        references, outputs = texts.tokens(texts.tokenizer(self.tokenize, "13a"), self.case)
+        references, outputs = self.tokens(texts)
         matches = ngrams.matches(references, outputs, ORDER, pooled=True)[0]
         totals = ngrams.totals(outputs, ORDER)
         # Sorted, so that the shorter of two equally near references is taken.
@@ -33,12 +33,7 @@ class Bleu(Metric, frozen=True):
         return _bleu(statistics, effective_order=True)
 
     def settings(self, texts: Texts) -> dict[str, object]:
-        return {
-            "case": texts.case_name(self.case),
-            "eff": "no",
-            "tok": texts.tokenizer(self.tokenize, "13a"),
-            "smooth": "exp",
-        }
+        return {**super().settings(texts), "eff": "no", "smooth": "exp"}
 
 
 def _bleu(statistics: Array, *, effective_order: bool) -> Array:

@@ -1,18 +1,37 @@
 """Metrics by name."""
 
 import re
+from typing import Literal, get_args, get_origin
 
 import msgspec
 
 from plait.errors import PlaitError
 from plait.metrics.bleu import Bleu
 from plait.metrics.chrf import Chrf, ChrfPlusPlus
+from plait.metrics.comet import Comet
+from plait.metrics.levenshtein import Levenshtein
+from plait.metrics.meteor import Meteor
 from plait.metrics.metric import Metric
+from plait.metrics.ribes import Ribes
+from plait.metrics.rouge import Rouge1, Rouge2, RougeL
+from plait.metrics.ter import Ter
+from plait.metrics.transquest import TransQuest
+from plait.metrics.wer import Wer
 
 METRICS: dict[str, type[Metric]] = {
     "bleu": Bleu,
     "chrf": Chrf,
     "chrf++": ChrfPlusPlus,
+    "ter": Ter,
+    "wer": Wer,
+    "meteor": Meteor,
+    "rouge1": Rouge1,
+    "rouge2": Rouge2,
+    "rougel": RougeL,
+    "ribes": Ribes,
+    "levenshtein": Levenshtein,
+    "comet": Comet,
+    "transquest": TransQuest,
 }
 
 
@@ -43,14 +62,14 @@ def _parse(request: str) -> tuple[str, Metric]:
         options = {key: value for key, _, value in pairs}
         return name, msgspec.convert(options, METRICS[name], strict=False)
     except msgspec.ValidationError as error:
-        usage = ", ".join(map(_usage, msgspec.inspect.type_info(METRICS[name]).fields))  # type: ignore[attr-defined]
+        usage = ", ".join(map(_usage, msgspec.structs.fields(METRICS[name])))
         raise PlaitError(
             f"{request}: {str(error).replace('$.', '')}.\n"
             f"Write {name}:OPTION=VALUE. Its options are: {usage}."
         ) from error
 
 
-def _usage(field: msgspec.inspect.Field) -> str:
-    kinds = getattr(field.type, "types", [field.type])
-    choices = [str(value) for kind in kinds for value in getattr(kind, "values", ())]
+def _usage(field: msgspec.structs.FieldInfo) -> str:
+    kinds = (field.type, *get_args(field.type))
+    choices = [value for kind in kinds if get_origin(kind) is Literal for value in get_args(kind)]
     return f"{field.name} ({', '.join(choices)})" if choices else field.name

@@ -15,10 +15,11 @@ SUBWORD_MARKS = re.compile(r"\w@@ |▁\w| ##\w")
 
 def cautions(texts: Texts, names: Sequence[str]) -> list[str]:
     """Plain statements about the reference and about each named output."""
-    found = [f"The reference {flaw}" for flaw in _flaws(texts.references[0])]
+    found = []
     for number, reference in enumerate(texts.references, 1):
+        which = "The reference" if len(texts.references) == 1 else f"Reference {number}"
+        found += [f"{which} {flaw}" for flaw in _flaws(reference)]
         if blank := sum(not line.strip() for line in reference):
-            which = "The reference" if len(texts.references) == 1 else f"Reference {number}"
             found.append(f"{which} is blank on {blank:,} of {len(texts):,} lines.")
     for name, output in zip(names, texts.outputs, strict=True):
         found += [f"{name} {flaw}" for flaw in (*_flaws(output), *_failures(output, texts))]
@@ -36,22 +37,31 @@ def _flaws(lines: list[str]) -> Iterator[str]:
 
 
 def _failures(output: list[str], texts: Texts) -> Iterator[str]:
-    reference = texts.references[0]
     if output in texts.references:
         yield "is the same text as the reference."
         return
-    pairs = list(zip(reference, output, strict=True))
-    if blank := sum(bool(wanted.strip()) and not found.strip() for wanted, found in pairs):
+    reference = texts.references[0] if texts.references else None
+    blank = sum(
+        not line.strip() and (reference is None or bool(reference[row].strip()))
+        for row, line in enumerate(output)
+    )
+    if blank:
         yield f"is blank on {blank:,} of {len(texts):,} lines, scored as empty translations."
     if texts.source is not None:
         # A name or a number is rightly copied, and then the reference copies it too.
         copied = sum(
-            source.split() == found.split() != wanted.split()
-            for source, (wanted, found) in zip(texts.source, pairs, strict=True)
+            texts.source[row].split()
+            == line.split()
+            != (reference[row].split() if reference else [])
+            for row, line in enumerate(output)
         )
         if copied > len(texts) / 20:
             yield f"is a copy of the source, untranslated, on {copied:,} of {len(texts):,} lines."
-    elif _foreign(output, reference) and (seen := identify(output)) != (own := identify(reference)):
+    elif (
+        reference
+        and _foreign(output, reference)
+        and (seen := identify(output)) != (own := identify(reference))
+    ):
         yield (
             f"looks like another language ({seen}) than the reference ({own}). It may be a copy "
             "of the source, untranslated: give --source to check."

@@ -8,7 +8,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from plait.metrics.texts import Texts
+from plait.metrics.texts import Case, Columns, Texts
+from plait.metrics.tokenizers import FOR_ANY_SCRIPT, Tokenizer
 
 Array = NDArray[np.float64]
 Sentence = TypeVar("Sentence", bound=Sequence[str])
@@ -19,6 +20,8 @@ class Metric(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A metric. Its fields are the options that a user may set."""
 
     higher_is_better: ClassVar[bool] = True
+    needs_reference: ClassVar[bool] = True
+    needs_source: ClassVar[bool] = False
 
     @property
     def title(self) -> str:
@@ -49,6 +52,37 @@ class Metric(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
+class WordMetric(Metric, frozen=True):
+    """A metric that counts tokens. Without `tokenize`, the reference's script chooses them."""
+
+    usual_tokenizer: ClassVar[Tokenizer] = "words"
+
+    tokenize: Tokenizer | None = None
+    case: Case = "lc"
+
+    def tokens(self, texts: Texts) -> tuple[Columns, Columns]:
+        return texts.tokens(self._tokenizer(texts), self.case)
+
+    def settings(self, texts: Texts) -> dict[str, object]:
+        return {"case": texts.case_name(self.case), "tok": self._tokenizer(texts)}
+
+    def _tokenizer(self, texts: Texts) -> Tokenizer:
+        if self.tokenize or self.usual_tokenizer in FOR_ANY_SCRIPT:
+            return self.tokenize or self.usual_tokenizer
+        return texts.unspaced_tokenizer or self.usual_tokenizer
+
+
+class RateMetric(Metric, frozen=True):
+    """Errors per 100 reference words. The statistics are kinds of error, and then the length."""
+
+    higher_is_better = False
+
+    def reduce(self, totals: Array) -> Array:
+        errors, length = totals[..., :-1].sum(axis=-1), totals[..., -1]
+        # Against a blank reference, any output at all is wholly wrong.
+        return 100 * np.where(length > 0, ratio(errors, length), errors > 0)
+
+
 class MeanMetric(Metric, frozen=True):
     """A metric whose score is the mean of its sentences' scores."""
 
@@ -76,11 +110,26 @@ def pairwise(
     )
 
 
+def best_of(
+    measure: Callable[[Sentence, Sentence], float],
+    references: Sequence[Sequence[Sentence]],
+    outputs: Sequence[Sequence[Sentence]],
+) -> Array:
+    """Each sentence's highest score against any reference. A blank for a blank is perfect."""
+    scores = pairwise(
+        lambda wanted, found: measure(wanted, found) if wanted and found else wanted == found,
+        references,
+        outputs,
+    )
+    return np.asarray(scores.max(axis=0))
+
+
 def best_reference(statistics: Array, merit: Array) -> Array:
     """For each sentence, the statistics against the reference with the highest merit."""
-    return np.take_along_axis(statistics, merit.argmax(axis=0)[None, ..., None], axis=0)[0]
+    best = merit.argmax(axis=0)[None, ..., None]
+    return np.take_along_axis(statistics, best, axis=0).squeeze(axis=0)
 
 
 def ratio(numerator: Array, denominator: Array) -> Array:
     """Division in which anything over zero is zero."""
-    return numerator / np.where(denominator == 0, np.inf, denominator)
+    return np.asarray(numerator / np.where(denominator == 0, np.inf, denominator))

@@ -62,7 +62,7 @@ def _block(columns: list[Column], references: int, order: int, pooled: bool) -> 
             for output, clipped in enumerate(np.minimum(found, limit)):
                 result[index, output, :, n] = np.bincount(row_of_gram, clipped, minlength=rows)
         # An n-gram that no reference has cannot begin a longer match.
-        extends = wanted.any(axis=0)[gram] & (place + n + 1 < end[place])
+        extends = (wanted.sum(axis=0)[gram] > 0) & (place + n + 1 < end[place])
         place, gram = place[extends], gram[extends]
     return result
 

@@ -33,7 +33,7 @@ class Texts:
             raise ValueError("references and outputs must have the same number of sentences")
 
     def __len__(self) -> int:
-        return len(self.references[0])
+        return len(self.outputs[0])
 
     @cached_property
     def language(self) -> str:
@@ -41,12 +41,8 @@ class Texts:
         return self.stated_language or identify(self.references[0])
 
     @cached_property
-    def _unspaced(self) -> Tokenizer | None:
+    def unspaced_tokenizer(self) -> Tokenizer | None:
         return unspaced_tokenizer(self.references[0], self.stated_language)
-
-    def tokenizer(self, chosen: Tokenizer | None, usual: Tokenizer) -> Tokenizer:
-        """The user's choice; else the metric's usual one, unless the script has no spaces."""
-        return chosen or self._unspaced or usual
 
     def cased(self, case: Case) -> tuple[list[list[str]], list[list[str]]]:
         """The references and the outputs, lower-cased if that is asked for."""

@@ -11,6 +11,7 @@ from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
 Tokenizer = Literal["13a", "zh", "intl", "char", "none", "words", "alphanumeric"]
 
+FOR_ANY_SCRIPT = frozenset({"words", "alphanumeric"})
 CHINESE = frozenset({"zh", "zho", "chi", "cmn", "yue", "wuu", "lzh"})
 
 # Scripts that put no space between words.

@@ -1,6 +1,6 @@
 """What `plait.score` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import msgspec
@@ -15,16 +15,21 @@ class MetricInfo:
     signature: str
     higher_is_better: bool
 
+    @property
+    def heading(self) -> str:
+        return self.title + ("" if self.higher_is_better else " (lower is better)")
+
 
 @dataclass(frozen=True)
 class SystemScores:
     """One output's results, each by metric."""
 
     name: str
-    scores: dict[str, float]
-    intervals: dict[str, tuple[float, float]]
-    counts: dict[str, dict[str, int]]
-    sentences: dict[str, list[float]]
+    scores: dict[str, float] = field(default_factory=dict)
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    by_length: dict[str, dict[str, float]] = field(default_factory=dict)
+    sentences: dict[str, list[float]] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -66,10 +71,10 @@ class Scores:
             return self.systems[system]
         return {each.name: each for each in self.systems}[system]
 
-    def compare(self, baseline: str, system: str, metric: str) -> Comparison:
+    def compare(self, baseline: str | int, system: str | int, metric: str) -> Comparison:
         """The test of any system against any other."""
         by_key = {(each.baseline, each.system, each.metric): each for each in self.comparisons}
-        return by_key[baseline, system, metric]
+        return by_key[self[baseline].name, self[system].name, metric]
 
     def to_dict(self, *, sentences: bool = False) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""
@@ -88,16 +93,16 @@ class Scores:
         """For each metric, which system leads and over which others the lead holds."""
         return [self._verdict(metric) for metric in self.metrics] if self.comparisons else []
 
-    def method(self) -> str:
+    def method(self) -> list[str]:
+        """How the numbers were made: the bootstrap, and each metric's signature."""
         text = f"Intervals are from {self.samples:,} bootstrap samples (seed {self.seed})."
         if self.comparisons:
             text += f" A difference holds if the paired bootstrap gives p < {LEVEL}."
-        return text
+        return [text, *(f"{info.title}: {info.signature}" for info in self.metrics.values())]
 
     def __repr__(self) -> str:
-        signatures = [f"{info.title}: {info.signature}" for info in self.metrics.values()]
-        parts = [*map(str, self.tables()), "\n".join(self.verdicts())]
-        return "\n\n".join(filter(None, [*parts, "\n".join([self.method(), *signatures])]))
+        parts = [*map(str, self.tables()), "\n".join(self.verdicts()), "\n".join(self.method())]
+        return "\n\n".join(filter(None, parts))
 
     def _score_table(self) -> Table:
         baseline = self.systems[0]
@@ -163,12 +168,11 @@ class Scores:
         info = self.metrics[metric]
         choose = max if info.higher_is_better else min
         best = choose(self.systems, key=lambda system: system.scores[metric]).name
-        title = info.title + ("" if info.higher_is_better else " (lower is better)")
         tests = [each for each in self.comparisons if (each.metric, each.system) == (metric, best)]
         if not any(test.difference for test in tests):
-            return f"{title}: the scores are the same."
+            return f"{info.heading}: the scores are the same."
         beaten = [test.baseline for test in tests if test.verdict == "better"]
         level = [test.baseline for test in tests if test.verdict != "better"]
         clauses = [f"holds over {listing(beaten)}"] if beaten else []
         clauses += [f"could be chance over {listing(level)}"] if level else []
-        return f"{title}: {best} scores best. Its lead {', but '.join(clauses)}."
+        return f"{info.heading}: {best} scores best. Its lead {', but '.join(clauses)}."
