@@ -4,7 +4,7 @@ import hashlib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -29,7 +29,7 @@ class Meteor(WordMetric, MeanMetric, frozen=True):
         stem = self._stemmer(texts)
         stages: list[Stage] = [lambda word: (word,)]
         if stem:
-            stages.append(lambda word: (stem(word),))
+            stages.append(cache(lambda word: (stem(word),)))
         if self.synonyms:
             stages.append(_synonym_stage(_read_sets(Path(self.synonyms)), texts.language, stem))
         return best_of(partial(_meteor, stages=stages), *self.tokens(texts))
@@ -60,17 +60,23 @@ def _align(reference: list[str], output: list[str], stages: list[Stage]) -> dict
     links: dict[int, int] = {}
     free = dict(enumerate(reference))
     for keys in stages:
-        places = defaultdict(list)
-        for j, word in reversed(free.items()):
+        places: dict[object, list[int]] = {}
+        for j, word in free.items():
             for key in keys(word):
-                places[key].append(j)
+                places.setdefault(key, []).append(j)
         for i in reversed(range(len(output))):
-            if i not in links and (
-                found := [places[key][0] for key in keys(output[i]) if places.get(key)]
-            ):
-                links[i] = j = max(found)
-                for key in keys(free.pop(j)):
-                    places[key].remove(j)
+            if i in links:
+                continue
+            last = -1
+            for key in keys(output[i]):
+                candidates = places.get(key)
+                while candidates and candidates[-1] not in free:
+                    candidates.pop()
+                if candidates and candidates[-1] > last:
+                    last = candidates[-1]
+            if last >= 0:
+                links[i] = last
+                del free[last]
     return links
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Literal
 
 import regex
@@ -10,6 +11,7 @@ from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
 from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
 Tokenizer = Literal["13a", "zh", "intl", "char", "none", "words", "alphanumeric"]
+Split = Callable[[str], list[str]]
 
 FOR_ANY_SCRIPT = frozenset({"words", "alphanumeric"})
 CHINESE = frozenset({"zh", "zho", "chi", "cmn", "yue", "wuu", "lzh"})
@@ -24,39 +26,41 @@ _RUN = rf"[[\p{{L}}\p{{M}}\p{{N}}\p{{Join_Control}}]--{_UNSPACED}]+"
 _LETTER = rf"[{_UNSPACED}&&[\p{{L}}\p{{N}}]]\p{{M}}*"
 _WORDS = regex.compile(rf"(?V1){_RUN}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_RUN})*|{_LETTER}|\S")
 _ALPHANUMERIC = regex.compile(rf"(?V1){_RUN}|{_LETTER}")
+_IDEOGRAPHS = regex.compile(r"([\u4e00-\u9fa5]+)")
 
 _13A, _ZH, _INTL = Tokenizer13a(), TokenizerZh(), TokenizerV14International()
 
 
-@lru_cache(maxsize=1 << 16)
-def _split_word(word: str) -> list[str]:
-    return str(_13A(word)).split()
+def _word_by_word(split: Split) -> Split:
+    """A faster equal of a tokenizer whose rules never look past a space: words repeat."""
+    remembered = lru_cache(maxsize=1 << 16)(split)
+    return lambda line: list(chain.from_iterable(map(remembered, line.split())))
 
 
-def _mteval_13a(line: str) -> list[str]:
-    """sacreBLEU's 13a. No rule of it looks past a space, so most words can skip them all."""
-    tokens = []
-    for word in line.split():
-        if word.isalnum():
-            tokens.append(word)
-        else:
-            tokens += _split_word(word)
+def _chinese(line: str) -> list[str]:
+    """sacreBLEU's zh. A common ideograph is always a token, so only the gaps need its rules."""
+    parts = _IDEOGRAPHS.split(line)
+    tokens: list[str] = []
+    for index in range(0, len(parts), 2):
+        # One ideograph stands in for each neighbour: the rules treat a line's ends differently.
+        before, after = "中" * (index > 0), "中" * (index + 1 < len(parts))
+        gap = _ZH(before + parts[index] + after).split()
+        tokens += gap[len(before) : len(gap) - len(after)]
+        tokens += parts[index + 1] if after else ""
     return tokens
 
 
-def _alphanumeric(line: str) -> list[str]:
-    # A line such as "***" keeps its symbols, or a perfect copy of it would score nothing.
-    return _ALPHANUMERIC.findall(line) or line.split()
+_letters_and_digits = _word_by_word(_ALPHANUMERIC.findall)
 
-
-TOKENIZERS: dict[Tokenizer, Callable[[str], list[str]]] = {
-    "13a": _mteval_13a,
-    "zh": lambda line: _ZH(line).split(),
+TOKENIZERS: dict[Tokenizer, Split] = {
+    "13a": _word_by_word(lambda word: [word] if word.isalnum() else _13A(word).split()),
+    "zh": _chinese,
     "intl": lambda line: _INTL(line.rstrip()).split(),
     "char": lambda line: list("".join(line.split())),
     "none": str.split,
-    "words": _WORDS.findall,
-    "alphanumeric": _alphanumeric,
+    "words": _word_by_word(_WORDS.findall),
+    # A line such as "***" keeps its symbols, or a perfect copy of it would score nothing.
+    "alphanumeric": lambda line: _letters_and_digits(line) or line.split(),
 }
 
 

@@ -95,10 +95,13 @@ class Scores:
 
     def method(self) -> list[str]:
         """How the numbers were made: the bootstrap, and each metric's signature."""
-        text = f"Intervals are from {self.samples:,} bootstrap samples (seed {self.seed})."
+        lines = [f"Intervals are from {self.samples:,} bootstrap samples (seed {self.seed})."]
         if self.comparisons:
-            text += f" A difference holds if the paired bootstrap gives p < {LEVEL}."
-        return [text, *(f"{info.title}: {info.signature}" for info in self.metrics.values())]
+            lines.append(
+                f"A difference holds if the paired bootstrap gives p < {LEVEL}, "
+                "even where intervals overlap."
+            )
+        return [*lines, *(f"{info.title}: {info.signature}" for info in self.metrics.values())]
 
     def __repr__(self) -> str:
         parts = [*map(str, self.tables()), "\n".join(self.verdicts()), "\n".join(self.method())]
