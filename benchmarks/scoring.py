@@ -24,6 +24,7 @@ from plait.metrics.texts import Texts
 from plait.report import Table
 
 REPEATS = 3
+GROWTH_SYSTEMS = 5  # all nine at ten times the size would take most of two minutes
 LONG_LINE = 5000  # words
 TRIALS, TRIALS_AT_ONCE = 2000, 100
 
@@ -120,9 +121,9 @@ def main() -> None:
     folder = parser.parse_args().data / "wmt22-de-en"
     reference, outputs = folder / "ref.A.en", sorted((folder / "systems").iterdir())
     print(commands(reference, outputs), end="\n\n", flush=True)
-    texts = read_lines(reference), [read_lines(output) for output in outputs]
-    print(growth(*texts), end="\n\n", flush=True)
-    print(false_alarms(*texts))
+    wanted, found = read_lines(reference), [read_lines(output) for output in outputs]
+    print(growth(wanted, found[:GROWTH_SYSTEMS]), end="\n\n", flush=True)
+    print(false_alarms(wanted, found))
 
 
 if __name__ == "__main__":

@@ -144,7 +144,8 @@ def test_ribes(sample):
 
 
 def test_levenshtein(sample):
-    language, reference, output = sample[0], sample[1][:10], sample[2][:10]
+    language = sample[0]
+    reference, output = ([" ".join(line.split()) for line in side[:10]] for side in sample[1:])
     pairs = zip(reference, output, strict=True)
     expected = [100 - 100 * edit_distance(r, o) / max(len(r), len(o)) for r, o in pairs]
     assert expected == sentence_scores("levenshtein", language, reference, output)

@@ -34,6 +34,7 @@ def one(metric, reference, output, language="en", **options):
         ("rougel", "rain soaked the field", "the field soaks rain", 50),
         ("rouge1", "***", "***", 100),
         ("levenshtein", "kitten", "sitting", 400 / 7),
+        ("levenshtein", "oui !", " oui\u00a0!", 100),
         ("meteor", "the cats sat", "the cat sat", 100 * (1 - 0.5 / 27)),
         ("meteor:stem=false", "the cats sat", "the cat sat", 100 * 2 / 3 * 0.5),
     ],

@@ -14,11 +14,12 @@ class Levenshtein(MeanMetric, frozen=True):
         return "Levenshtein"
 
     def fractions(self, texts: Texts) -> Array:
-        return best_of(_similarity, *texts.cased(self.case))
+        # As in the other metrics, neither the kind nor the number of spaces matters.
+        references, outputs = (
+            [[" ".join(line.split()) for line in column] for column in side]
+            for side in texts.cased(self.case)
+        )
+        return best_of(normalized_similarity, references, outputs)
 
     def settings(self, texts: Texts) -> dict[str, object]:
         return {"case": texts.case_name(self.case), "unit": "char", "norm": "longer"}
-
-
-def _similarity(reference: str, output: str) -> float:
-    return normalized_similarity(reference.strip(), output.strip())
