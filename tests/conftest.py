@@ -1,11 +1,17 @@
-"""Fixtures for tests that need more than the repository holds."""
+"""Fixtures for the whole suite: outside data, and a toy language pair with its model."""
 
 import os
+import random
+import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+import plait
+from plait.cli import main
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 
@@ -30,3 +36,79 @@ def data(need: Callable[[object, str], None]) -> Path:
     folder = Path(os.environ.get("PLAIT_DATA") or REPOSITORY.parent / "shared" / "data")
     need(folder.is_dir(), f"no corpora in {folder}: set PLAIT_DATA to the folder that holds them")
     return folder
+
+
+# A toy language pair: the target is the source, word for word, from another word list.
+SOURCE_WORDS = "hund katze vogel haus baum straße sieht mag hört groß klein rot blau und der ein"
+TARGET_WORDS = "dog cat bird house tree street sees likes hears big small red blue and the one"
+LEXICON = dict(zip(SOURCE_WORDS.split(), TARGET_WORDS.split(), strict=True))
+
+TINY = {
+    "model.width": 64,
+    "model.heads": 2,
+    "model.feedforward": 64,
+    "model.dropout": 0.05,
+    "encoders.source.layers": 1,
+    "decoder.layers": 1,
+    "optimizer.warmup": 10,
+    "training.batch_tokens": 400,
+    "training.shards": 2,
+    "training.precision": "float32",
+}
+
+
+def toy_pairs(count, seed=0):
+    chance, pairs = random.Random(seed), {}
+    while len(pairs) < count:
+        words = chance.sample(sorted(LEXICON), chance.randint(3, 6))
+        if chance.random() < 0.2:
+            words.insert(chance.randrange(1, len(words)), str(chance.randrange(10_000)))
+        source, target = " ".join(words), " ".join(LEXICON.get(word, word) for word in words)
+        pairs[source.capitalize() + "."] = target.capitalize() + "."
+    return list(pairs.items())
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """The toy corpus, the settings of a model small enough for tests, and a way to train one."""
+    corpus = tmp_path_factory.mktemp("toy") / "pairs.tsv"
+    pairs = toy_pairs(1_500)
+    corpus.write_text("".join(f"{a}\t{b}\n" for a, b in pairs[100:]), encoding="utf-8")
+
+    def train(output, corpus=corpus, settings=(), **options):
+        options = {"source": "de", "target": "en", "quiet": True, "device": "cpu"} | options
+        if "minutes" not in options:
+            options.setdefault("steps", 3)
+        return plait.train(corpus, output=output, settings=TINY | dict(settings), **options)
+
+    def arguments(output, *more):
+        sets = [part for key, value in TINY.items() for part in ("--set", f"{key}={value}")]
+        options = ["--from", "de", "--to", "en", "--device", "cpu", "-o", str(output)]
+        return ["train", str(corpus), *options, *sets, *more]
+
+    return SimpleNamespace(
+        corpus=corpus, unseen=pairs[:100], settings=TINY, train=train, arguments=arguments
+    )
+
+
+@pytest.fixture(scope="session")
+def model(toy, tmp_path_factory):
+    """The folder of a model that has learned the toy pair."""
+    folder = tmp_path_factory.mktemp("trained") / "de-en"
+    toy.train(folder, steps=300)
+    return folder
+
+
+@pytest.fixture
+def run(monkeypatch, capfd):
+    """Run `plait` in this process. Gives its exit status, standard output and standard error."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["plait", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capfd.readouterr()
+        code = stop.value.code
+        return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
+
+    return run

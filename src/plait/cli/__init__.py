@@ -3,11 +3,12 @@
 Commands import the API when they run, which keeps `--help` quick.
 """
 
+import gc
 import sys
 
 import typer
 
-from plait.cli import analyze, score
+from plait.cli import analyze, demo, export, score, train, translate
 from plait.errors import PlaitError
 
 app = typer.Typer(
@@ -17,12 +18,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(score.score)
+for command in demo.demo, train.train, translate.translate, score.score, export.export:
+    app.command()(command)
 app.add_typer(analyze.app, name="analyze")
 
 
 def main() -> None:
     """Run a command, turning a user's mistake into a message without a traceback."""
+    # Importing torch makes millions of objects that live to the end. Collecting seldom, and not
+    # at all on the way out, saves a second of every command.
+    gc.set_threshold(500_000)
     try:
         app(prog_name="plait")
     except PlaitError as error:
@@ -30,3 +35,5 @@ def main() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"plait: {place}{error.strerror or error}")
+    finally:
+        gc.freeze()

@@ -10,6 +10,10 @@ from pathlib import Path
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write, which takes the place of `path` if the block succeeds."""
+    if path.exists() and not path.is_file():  # a device or a pipe is written, never replaced
+        yield path
+        return
+    name, path = str(path), path.resolve()  # a link goes on pointing at the file
     # Beside the target, because a rename is atomic only within one file system.
     temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
@@ -19,7 +23,7 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     except OSError as error:
         if error.filename in (None, str(temporary)):
-            error.filename = str(path)  # the name that the user knows
+            error.filename = name  # the name that the user knows
         raise
     finally:
         temporary.unlink(missing_ok=True)

@@ -1,0 +1,15 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that `plait train` made.")]
+Device = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: a GPU if present]"),
+]
+Threads = Annotated[
+    int | None, typer.Option(metavar="N", help="CPU threads.  [default: one for each core]")
+]

@@ -1,0 +1,99 @@
+"""Swapping protected spans for slots, and checking them back in after translation."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import regex
+
+from plait.documents.spans import LETTER, PLACEHOLDERS, UNSPACED, Span
+from plait.text.slots import NUMBER_SLOTS, OTHER_SLOTS, SLOTS
+
+NUMBER, OTHER = NUMBER_SLOTS[0], OTHER_SLOTS[0]
+
+_MARKS = regex.compile(f"[{NUMBER}{OTHER}]")
+_SLOT = regex.compile(f"[{SLOTS}]")
+_SPACED_SLOT = regex.compile(rf" [{SLOTS}](?!\w)|[{SLOTS}]")
+_WORDLIKE = regex.compile(rf"[{LETTER}\d{SLOTS}]", regex.VERSION1)
+_BEFORE_WORD = regex.compile(rf"^|(?<=[ {UNSPACED}])(?=\w)|(?<!\p{{P}})(?=\p{{P}}*$)")
+_WEB = regex.compile(r"://|www\.|@")
+
+
+def mark(text: str, spans: Sequence[Span]) -> tuple[str, list[str]]:
+    """The text with `NUMBER` or `OTHER` for each span, and what each stood for."""
+    parts: list[str] = []
+    end = 0
+    for span in spans:
+        parts += text[end : span.start], NUMBER if span.is_number else OTHER
+        end = span.end
+    return "".join(parts) + text[end:], [text[span.start : span.end] for span in spans]
+
+
+def unmark(text: str, originals: Iterator[str]) -> str:
+    return str(_MARKS.sub(lambda _: next(originals), text))
+
+
+def count_marks(marked: str) -> int:
+    return marked.count(NUMBER) + marked.count(OTHER)
+
+
+def fits(marked: str) -> bool:
+    """Whether there are slots enough for the marks."""
+    return marked.count(NUMBER) <= len(NUMBER_SLOTS) and marked.count(OTHER) <= len(OTHER_SLOTS)
+
+
+class Masked(NamedTuple):
+    """A sentence in which each protected span has a slot of its own."""
+
+    text: str
+    originals: dict[str, str]  # by slot
+
+    @classmethod
+    def of(cls, marked: str, originals: Iterator[str]) -> "Masked":
+        free = {NUMBER: iter(NUMBER_SLOTS), OTHER: iter(OTHER_SLOTS)}
+        text = _MARKS.sub(lambda match: next(free[match[0]]), marked)
+        return cls(text, {slot: next(originals) for slot in _SLOT.findall(text)})
+
+    def repair(self, translation: str) -> str:
+        """Drop invented placeholders and spare slots. Put lost slots about where they were."""
+        translation = PLACEHOLDERS.sub("", translation)
+        waiting = dict(self.originals)
+        translation = _SPACED_SLOT.sub(
+            lambda match: match[0] if waiting.pop(match[0][-1], None) else "", translation
+        )
+        for slot in waiting:
+            source_at = self.text.index(slot)
+            aim = len(translation) * source_at / max(len(self.text) - 1, 1)
+            places = (match.start() for match in _BEFORE_WORD.finditer(translation))
+            at = min(places, key=lambda place: abs(place - aim))
+            head, tail = translation[:at], translation[at:]
+            head += " " * bool(_WORDLIKE.match(head[-1:]))
+            translation = head + slot + " " * bool(_WORDLIKE.match(tail)) + tail
+        return " ".join(filter(None, translation.split(" ")))
+
+    def restore(self, translation: str) -> str:
+        """Fill the slots, keeping each span apart from neighbours that would change its meaning."""
+
+        def fill(match: regex.Match[str]) -> str:
+            slot, at = match[0], match.start()
+            source_at, original = self.text.index(slot), self.originals[slot]
+            left = _apart(slot, translation[at - 1 : at], self.text[source_at - 1 : source_at])
+            after = translation[at + 1 : at + 3]
+            right = _apart(slot, after[:1], self.text[source_at + 1 : source_at + 2])
+            if _SLOT.match(after):
+                right = False  # that slot will see to it
+            elif _WEB.search(original) and len(after) == 2 and after.isascii():
+                right |= after[0] != " " and after[1].isalnum()
+            return " " * left + original + " " * right
+
+        return str(_SLOT.sub(fill, translation)) if self.originals else translation
+
+
+def _apart(slot: str, neighbour: str, source_neighbour: str) -> bool:
+    """Whether a space is due between a slot and the character beside it."""
+    if not _WORDLIKE.match(neighbour):
+        return False
+    if slot in NUMBER_SLOTS and neighbour.isalpha():  # 5th, MP3
+        return False
+    was_digit, is_digit = (c.isdigit() or c in NUMBER_SLOTS for c in (source_neighbour, neighbour))
+    joins_numbers = slot in NUMBER_SLOTS and is_digit
+    return joins_numbers or not _WORDLIKE.match(source_neighbour) or was_digit != is_digit

@@ -1,0 +1,139 @@
+"""The one path from a user's line to its translation, around any `System`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import regex
+
+from plait.documents import casing, segments, spans
+from plait.documents.masking import OTHER, Masked, count_marks, mark, unmark
+from plait.documents.profile import Profile
+from plait.errors import PlaitError
+from plait.system import Candidate, System
+from plait.text.cleaning import normalize
+from plait.text.languages import primary, upper
+
+_LINE_BREAKS = regex.compile("[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_SURROGATES = regex.compile(r"\p{Cs}")
+_LETTER = regex.compile(r"\p{L}")
+_VISIBLE = regex.compile(r"[\p{L}\p{N}]")
+_BULLET = regex.compile(r"[-–—•*·>#]+ ")
+_STOP = regex.compile(r"\p{Sentence_Terminal}$")
+_CHUNK = 10_000  # lines at a time, which bounds the memory for work in progress
+
+
+class _Piece(NamedTuple):
+    """Part of a line. Only `masked` is translated, and it may be empty."""
+
+    before: str
+    masked: Masked
+    after: str
+    in_capitals: bool
+    is_cut_short: bool
+
+
+class Translator(System):
+    """Splits lines into sentences, protects what must not change, and checks that it did not."""
+
+    def __init__(self, system: System, profile: Profile) -> None:
+        self.system, self.profile = system, profile
+        self._substitutes = profile.substitutes()
+        self._alphabet = frozenset(profile.alphabet).union(map(chr, self._substitutes))
+        self._language = primary(profile.source)
+
+    def propose(
+        self, sentences: Sequence[str], beam: int | None = None, count: int = 1
+    ) -> list[list[Candidate]]:
+        if isinstance(sentences, str):
+            raise PlaitError("Give a list of sentences, even for one: translate([text]).")
+        lines, results = list(sentences), []
+        for start in range(0, len(lines), _CHUNK):
+            chunk = lines[start : start + _CHUNK]
+            found = self._attempt(chunk, beam, count, mask_every_number=False)
+            if failed := [row for row, candidates in enumerate(found) if not candidates]:
+                again = self._attempt([chunk[row] for row in failed], beam, count, True)
+                for row, candidates in zip(failed, again, strict=True):
+                    found[row] = candidates
+            results += found
+        return results
+
+    def _attempt(
+        self, lines: list[str], beam: int | None, count: int, mask_every_number: bool
+    ) -> list[list[Candidate]]:
+        """Candidates for each line: none if the system changed a number that was left to it."""
+        plans = [list(self._pieces(line, mask_every_number)) for line in lines]
+        texts = list({p.masked.text: 0 for plan in plans for p in plan if p.masked.text})
+        proposals = dict(zip(texts, self.system.propose(texts, beam, count), strict=True))
+        return [
+            _assemble(line, [self._finish(p, proposals.get(p.masked.text, [])) for p in plan])
+            for line, plan in zip(lines, plans, strict=True)
+        ]
+
+    def _pieces(self, line: str, mask_every_number: bool) -> Iterator[_Piece]:
+        text = normalize(_SURROGATES.sub("\ufffd", line))
+        found = spans.find(text, self._alphabet)
+        marked, kept = mark(text, [s for s in found if mask_every_number or not s.is_short_number])
+        if not _LETTER.search(marked):
+            return
+        originals = iter(kept)
+        for sentence in segments.sentences(marked, self._language):
+            parts = [part.strip() for part in segments.shortened(sentence, self.profile.longest)]
+            for index, part in enumerate(parts, 1):
+                if part:
+                    yield self._piece(part, originals, index < len(parts))
+
+    def _piece(self, part: str, originals: Iterator[str], is_cut_short: bool) -> _Piece:
+        taken = list(islice(originals, count_marks(part)))
+        if not _LETTER.search(part):
+            return _Piece(unmark(part, iter(taken)), Masked("", {}), "", False, False)
+        bullet = _BULLET.match(part)
+        before = bullet[0] if bullet else ""
+        core, after = part[len(before) :], ""
+        # An emoji or a tag at either end belongs exactly there, whatever the system would think.
+        if core[0] == OTHER and spans.is_ornament(taken[0]):
+            rest = core[1:].lstrip()
+            before, core = before + taken.pop(0) + core[1 : len(core) - len(rest)], rest
+        if core[-1] == OTHER and spans.is_ornament(taken[-1]):
+            rest = core[:-1].rstrip()
+            core, after = rest, core[len(rest) : -1] + taken.pop()
+        core = core.translate(self._substitutes)
+        if in_capitals := casing.is_in_capitals(core):
+            core = casing.normal(core, self._language, self.profile.casing)
+        return _Piece(before, Masked.of(core, iter(taken)), after, in_capitals, is_cut_short)
+
+    def _finish(self, piece: _Piece, proposals: list[Candidate]) -> list[Candidate]:
+        masked, finished = piece.masked, []
+        if not masked.text:
+            return [Candidate(piece.before, 1.0)]
+        numbers = spans.digits(masked.text)
+        for rank, (raw, confidence) in enumerate(proposals):
+            text = masked.repair(normalize(raw.replace("\ufffd", "")))
+            if numbers and spans.digits(text) != numbers:
+                if rank == 0:
+                    return []
+                continue
+            if not _VISIBLE.search(text):
+                text, confidence = masked.text, 0.0  # the source serves better than nothing
+            if piece.is_cut_short and not _STOP.search(masked.text):
+                text = _STOP.sub("", text)
+            if piece.in_capitals:
+                text = upper(text, self.profile.target)
+            text = piece.before + masked.restore(text) + piece.after
+            finished.append(Candidate(text, confidence))
+        return finished
+
+
+def _assemble(line: str, pieces: list[list[Candidate]]) -> list[Candidate]:
+    """Join each piece's n-th candidate. A line is only as sure as its least sure piece."""
+    line = _LINE_BREAKS.sub(" ", line)
+    if not pieces:
+        return [Candidate(line, 1.0)]
+    if not all(pieces):
+        return []
+    indent, trail = line[: -len(line.lstrip())], line[len(line.rstrip()) :]
+    lines: dict[str, float] = {}
+    for rank in range(max(map(len, pieces))):
+        texts, confidences = zip(*(p[rank] if rank < len(p) else p[0] for p in pieces), strict=True)
+        lines.setdefault(indent + segments.join(texts) + trail, min(confidences))
+    return [Candidate(*candidate) for candidate in lines.items()]

@@ -1,0 +1,79 @@
+"""Token ids in flat arrays, and batches of like length drawn from them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, count
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from plait.nn.memory import Indices
+from plait.nn.network import Batch
+from plait.text.subwords import END, PAD
+
+
+class Column:
+    """The token ids of many sentences, without a Python object for each."""
+
+    def __init__(self, chunks: Iterable[list[list[int]]]) -> None:
+        ids, sizes = [np.zeros(1, np.int32)], []  # the spare id keeps an empty column readable
+        for chunk in chunks:
+            sizes.append(np.fromiter(map(len, chunk), np.int64))
+            ids.append(np.fromiter(chain.from_iterable(chunk), np.int32))
+        self._ids = np.concatenate(ids)
+        self.lengths: Indices = np.concatenate(sizes) + 1  # with END
+        self._starts = np.cumsum(self.lengths - 1) - self.lengths + 2
+
+    @property
+    def ids(self) -> NDArray[np.int32]:
+        return self._ids[1:]
+
+    def padded(self, rows: Indices) -> Indices:
+        """[rows, longest]: each sentence, END, then padding."""
+        ends = self.lengths[rows, None] - 1
+        places = np.arange(ends.max() + 1)
+        ids = self._ids.take(self._starts[rows, None] + places, mode="clip").astype(np.int64)
+        return np.where(places < ends, ids, np.where(places == ends, END, PAD))
+
+
+def cut(rows: Indices, lengths: Indices, tokens: int) -> list[Indices]:
+    """Cut `rows` into runs whose padded size, averaged over the columns, is at most `tokens`.
+
+    `lengths` is [columns, all rows]. A row too long to fit gets a batch of its own.
+    """
+    budget, batches, start = tokens * len(lengths), [], 0
+    while start < len(rows):
+        window = rows[start : start + budget // lengths[:, rows[start]].sum() + 1]
+        widths = np.maximum.accumulate(lengths[:, window], axis=1).sum(axis=0)
+        size = max(1, int((widths * np.arange(1, len(window) + 1) <= budget).sum()))
+        batches.append(window[:size])
+        start += size
+    return batches
+
+
+@dataclass
+class Examples:
+    """An encoded corpus."""
+
+    views: dict[str, Column]
+    target: Column
+
+    def __post_init__(self) -> None:
+        self.lengths = np.stack([column.lengths for column in (*self.views.values(), self.target)])
+
+    def shuffled(self, tokens: int, seed: int) -> Iterator[Indices]:
+        """Batches of rows, epoch after epoch without end, in an order that `seed` fixes."""
+        for epoch in count():
+            random = np.random.default_rng([seed, epoch])
+            order = random.permutation(self.lengths.shape[1])
+            order = order[np.lexsort(self.lengths[:, order])]
+            batches = cut(order, self.lengths, tokens)
+            yield from (batches[index] for index in random.permutation(len(batches)))
+
+    def batch(self, rows: Indices, device: torch.device) -> Batch:
+        def tensor(column: Column) -> torch.Tensor:
+            return torch.from_numpy(column.padded(rows)).to(device)
+
+        views = {name: tensor(column) for name, column in self.views.items()}
+        return Batch(views, tensor(self.target), int(self.target.lengths[rows].sum()))

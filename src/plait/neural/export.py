@@ -1,0 +1,98 @@
+"""A single-source Transformer in CTranslate2's format."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from plait.errors import PlaitError, require
+from plait.neural.recipe import Recipe
+from plait.neural.system import SUBWORDS, NeuralSystem
+from plait.nn.layers import sinusoids
+from plait.nn.network import Network
+from plait.text.subwords import END, UNKNOWN
+
+_POSITIONS = 2048
+
+
+def to_ctranslate2(system: NeuralSystem, folder: Path) -> None:
+    """The weights stay float32: CTranslate2 quantises them when it loads them, if asked."""
+    _check(system.recipe)
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise PlaitError(f"{folder} is in use. Choose a new or empty folder with -o.")
+    spec = _spec(system)
+    spec.validate()
+    spec.optimize(quantization=None)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as beside:
+        new = Path(beside, "model")
+        new.mkdir()
+        spec.save(str(new))
+        (new / SUBWORDS).write_bytes(system.subwords.model)
+        if folder.exists():
+            folder.rmdir()
+        new.rename(folder)
+
+
+def _check(recipe: Recipe) -> None:
+    memories = [name for read in recipe.decoder.reads for name in read.over]
+    if len(recipe.encoders) > 1 or len(memories) > 1:
+        raise PlaitError(
+            "CTranslate2 runs only a Transformer with one encoder, read once. This model has the "
+            f"encoders {', '.join(recipe.encoders)}, and reads {', '.join(memories)}."
+        )
+
+
+def _spec(system: NeuralSystem) -> Any:
+    specs = require("ctranslate2.specs", "export")
+    network: Any = Network.holding(system.recipe, system.weights).requires_grad_(False)
+    encoder, decoder, shape = network.encoders[0], network.decoder, system.recipe.model
+    layers = len(encoder.attention), len(decoder.layers)
+    spec = specs.TransformerSpec.from_config(layers, shape.heads)
+
+    # CTranslate2 wants the unknown token in the target vocabulary, though it is never written.
+    outputs = np.union1d(network.outputs.numpy(), [UNKNOWN])
+    embedding, pieces = network.embedding.weight.numpy(), system.subwords.pieces
+    spec.encoder.embeddings[0].weight = embedding
+    spec.decoder.embeddings.weight = spec.decoder.projection.weight = embedding[outputs]
+    spec.decoder.projection.bias = np.where(outputs == UNKNOWN, -1e4, 0).astype(np.float32)
+    spec.register_source_vocabulary(pieces)
+    spec.register_target_vocabulary([pieces[token] for token in outputs])
+    spec.config.bos_token = spec.config.decoder_start_token = pieces[END]
+    spec.config.add_source_eos = True
+    spec.config.layer_norm_epsilon = 1e-5
+
+    positions = sinusoids(_POSITIONS, shape.width, torch.float32, torch.device("cpu")).numpy()
+    for side, ours in (spec.encoder, encoder), (spec.decoder, decoder):
+        side.position_encodings.encodings = positions
+        _norm(side.layer_norm, ours.norm)
+    for layer, *ours in zip(
+        spec.encoder.layer, encoder.attention, encoder.feedforward, strict=True
+    ):
+        _layer(layer, *ours)
+    for layer, ours in zip(spec.decoder.layer, decoder.layers, strict=True):
+        _layer(layer, ours.attention, ours.feedforward)
+        read = ours.reads[0]
+        _sublayer(
+            layer.attention, layer.attention.linear, read.query, *read.project, *read.fuse.exits
+        )
+    return spec
+
+
+def _layer(spec: Any, attention: Any, feedforward: Any) -> None:
+    _sublayer(spec.self_attention, spec.self_attention.linear, attention.project, attention.exit)
+    _sublayer(
+        spec.ffn, [spec.ffn.linear_0, spec.ffn.linear_1], feedforward.expand, feedforward.exit
+    )
+
+
+def _sublayer(spec: Any, theirs: list[Any], *ours: Any) -> None:
+    _norm(spec.layer_norm, ours[0].norm)
+    for their, our in zip(theirs, ours, strict=True):
+        their.weight = our.weight.numpy()
+
+
+def _norm(spec: Any, norm: Any) -> None:
+    spec.gamma, spec.beta = norm.gain.numpy(), np.zeros_like(norm.gain.numpy())

@@ -1,0 +1,126 @@
+"""Where a network runs, in which precision, and on how many threads."""
+
+import ctypes
+import os
+import platform
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+import loky
+import torch
+
+from plait.errors import PlaitError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    threads: int
+
+    @classmethod
+    def find(cls, device: str | None = None, threads: int | None = None) -> "Hardware":
+        """The named device or else the best one, with a thread for each core we may use."""
+        present = {
+            "cuda": torch.cuda.is_available(),
+            "mps": torch.backends.mps.is_available(),
+            "cpu": True,
+        }
+        choices = [name for name, found in present.items() if found]
+        choices += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+        device = device or choices[0]
+        if device not in choices:
+            raise PlaitError(f"There is no device {device!r} here. Use {' or '.join(choices)}.")
+        if threads is not None and threads < 1:
+            raise PlaitError("--threads must be at least 1.")
+        if device == "cuda":
+            device = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+        neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))  # set by torchrun
+        threads = threads or max(1, loky.cpu_count(only_physical_cores=True) // neighbours)
+        return cls(torch.device(device), threads)
+
+    def __str__(self) -> str:
+        if self.is_cpu:
+            return f"{self.threads} CPU thread{'s' * (self.threads > 1)}"
+        return (
+            torch.cuda.get_device_name(self.device) if self.device.type == "cuda" else "Apple GPU"
+        )
+
+    @property
+    def is_cpu(self) -> bool:
+        return self.device.type == "cpu"
+
+    def fastest_precision(self) -> str:
+        """bfloat16 where the processor has it: emulated, it is slower than float32."""
+        if self.device.type == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            flags = torch.cpu.get_capabilities()
+            native = self.is_cpu and (flags.get("avx512_bf16") or flags.get("amx_bf16"))
+        return "bfloat16" if native else "float32"
+
+    def flops(self, precision: str) -> float:
+        """Measure the operations a second that matrix products reach."""
+        size = 512 if self.is_cpu else 4096
+        x = torch.ones(size, size, device=self.device, dtype=getattr(torch, precision))
+
+        def seconds(_: int) -> float:
+            start = time.perf_counter()
+            (x @ x)[0, 0].item()
+            return time.perf_counter() - start
+
+        with Workers(1) as workers:
+            quickest = min(workers.map(seconds, range(20)))
+        return 2 * size**3 / quickest * (self.threads if self.is_cpu else 1)
+
+
+class Workers:
+    """Threads that each run whole tasks.
+
+    On operations as small as ours, this beats sharing every operation between the cores, and it
+    does not stall when another program takes one of them.
+    """
+
+    def __init__(self, count: int, threads_each: int = 1) -> None:
+        self.count = count
+        torch.get_num_threads()  # fixes the caller's own count before the workers change theirs
+        self._pool = ThreadPoolExecutor(count, "plait", _confine, (threads_each,))
+
+    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+        return list(self._pool.map(work, tasks))
+
+    def share(self, work: Callable[[Task], object], tasks: Sequence[Task]) -> None:
+        """Get through many small tasks, each worker taking the next as it comes free."""
+        queue = iter(tasks)
+        self.map(lambda _: [work(task) for task in queue], range(self.count))
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+def tune_memory() -> None:
+    """Set this process up for a long run of short-lived tensors in ever new shapes."""
+    # By default oneDNN keeps a gigabyte of code for shapes that seldom come back.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
+    # By default glibc returns each step's tensors to the system, only to fault them back in.
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 1 << 30)
+        mallopt(top_pad, 64 << 20)
+        mallopt(mmap_threshold, 32 << 20)
+
+
+def _confine(threads: int) -> None:
+    torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)

@@ -1,0 +1,98 @@
+"""AdamW and Muon, on float32 master copies of weights that may be held in bfloat16."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, Literal
+
+import torch
+from torch import Tensor, nn
+
+from plait.settings import Amount, Count, Settings, Share
+
+_BETAS = 0.9, 0.98
+_MOMENTUM = 0.9
+_UPDATE_SIZE = 0.33  # the root mean square of a Muon update, which lets it share Adam's rate
+# Coefficients of x, x³ and x⁵. Each is the minimax fit to 1 over the range that the one before
+# leaves, so that together they take any singular value from 0.02 to 1 to within 11% of one.
+_POLYNOMIALS = (7.2375, -19.6199, 13.787), (3.3099, -2.5749, 0.5526), (2.2227, -1.5566, 0.3842)
+
+
+class OptimizerSettings(Settings, frozen=True):
+    kind: Literal["muon", "adam"]
+    learning_rate: Amount
+    weight_decay: Amount
+    warmup: Count  # steps
+    cooldown: Share  # the last part of the budget, over which the rate falls to zero
+
+    def rate(self, step: int, done: float) -> float:
+        """The learning rate at a step, with the share `done` of the budget spent."""
+        rising = max((step + 1) / self.warmup, 10 * done)  # a tiny budget cuts the warm-up short
+        return self.learning_rate * min(1, rising, (1 - done) / max(self.cooldown, 1e-9))
+
+
+class Optimizer(ABC):
+    """Updates one parameter, so that threads can share out a model's."""
+
+    MOMENTS: ClassVar[int]
+
+    def __init__(self, parameter: nn.Parameter, gradient: Tensor, precision: torch.dtype) -> None:
+        self.master = parameter.data.clone()
+        self.gradient = gradient.view_as(self.master)
+        parameter.data = self.working = parameter.data.to(precision)
+        self.moments = self.master.new_zeros(self.MOMENTS, *self.master.shape)
+
+    def update(self, count: int, rate: float, decay: float, scale: float) -> None:
+        """Make update number `count`, from the gradient times `scale`."""
+        if decay and self.master.ndim > 1:
+            self.master.mul_(1 - rate * decay)
+        self._move(self.gradient.mul_(scale), count, rate)
+        self.working.copy_(self.master)
+
+    @abstractmethod
+    def _move(self, gradient: Tensor, count: int, rate: float) -> None:
+        """Change `master`. The gradient is free to use as scratch space."""
+
+
+class Adam(Optimizer):
+    """AdamW (Loshchilov and Hutter 2019)."""
+
+    MOMENTS = 2
+
+    def _move(self, gradient: Tensor, count: int, rate: float) -> None:
+        (mean, square), (beta1, beta2) = self.moments, _BETAS
+        mean.lerp_(gradient, 1 - beta1)
+        square.lerp_(gradient.square_(), 1 - beta2)
+        inverse_spread = torch.add(square, 1e-18, out=gradient).rsqrt_()
+        unbias = (1 - beta2**count) ** 0.5 / (1 - beta1**count)
+        self.master.addcmul_(mean, inverse_spread, value=-rate * unbias)
+
+
+class Muon(Optimizer):
+    """Muon (Jordan et al. 2024), for hidden matrices: momentum, made nearly orthogonal."""
+
+    MOMENTS = 1
+
+    def _move(self, gradient: Tensor, count: int, rate: float) -> None:
+        momentum = self.moments[0].lerp_(gradient, 1 - _MOMENTUM)
+        nesterov = gradient.lerp_(momentum, _MOMENTUM).to(self.working.dtype)
+        update = gradient.copy_(orthogonalize(nesterov))
+        size = update.flatten().dot(update.flatten()).div(update.numel()).sqrt().clamp_min(1e-12)
+        self.master.addcdiv_(update, size, value=-rate * _UPDATE_SIZE)
+
+
+def orthogonalize(x: Tensor) -> Tensor:
+    """Push a matrix's singular values towards one, by Newton-Schulz iteration."""
+    tall = x.shape[0] > x.shape[1]
+
+    def gram_of(x: Tensor) -> Tensor:
+        return x.T @ x if tall else x @ x.T
+
+    # The Gram matrix bounds the largest singular value far more tightly than `x` itself does.
+    gram = gram_of(x)
+    bound = gram.float().square().sum().sqrt().clamp_min(1e-30)
+    x, gram = x * bound.rsqrt(), gram / bound
+    for index, (a, b, c) in enumerate(_POLYNOMIALS):
+        gram = gram_of(x) if index else gram
+        factor = torch.addmm(gram, gram, gram, beta=b, alpha=c)
+        factor.diagonal().add_(a)
+        x = x @ factor if tall else factor @ x
+    return x

@@ -1,0 +1,27 @@
+"""Every setting of a neural system, with nothing left to choose."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from plait.neural.optimizer import OptimizerSettings
+from plait.nn.network import Architecture
+from plait.nn.search import SearchSettings
+from plait.settings import Count, Settings, Share
+from plait.text.subwords import VocabularySettings
+
+
+class TrainingSettings(Settings, frozen=True):
+    batch_tokens: Count  # for each process: padded, and averaged over the views and the target
+    shards: Count  # the parts of a batch, which threads take side by side
+    label_smoothing: Share
+    precision: Literal["bfloat16", "float32"]
+    softmax: Literal["target", "all"]  # which pieces can be written: "target" is faster
+    max_epochs: Annotated[float, msgspec.Meta(gt=0)]  # ends a time budget early
+
+
+class Recipe(Architecture, frozen=True):
+    vocabulary: VocabularySettings
+    optimizer: OptimizerSettings
+    training: TrainingSettings
+    search: SearchSettings

@@ -1,0 +1,93 @@
+"""A trained network as a `System`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+
+from plait.errors import PlaitError
+from plait.neural.batches import Column, cut
+from plait.neural.hardware import Hardware, Workers
+from plait.neural.recipe import Recipe
+from plait.nn.int8.twins import quantize
+from plait.nn.memory import Indices
+from plait.nn.network import Network, Predictor, Weights
+from plait.nn.search import MAX_BEAM, Hypothesis, search
+from plait.system import Candidate, System
+from plait.text.corpus import SOURCE
+from plait.text.subwords import Subwords
+
+WEIGHTS, SUBWORDS = "weights.safetensors", "sentencepiece.model"
+
+_CPU_TOKENS, _GPU_TOKENS = 4_000, 32_000  # source tokens in a batch, times the beam
+
+
+class NeuralSystem(System):
+    """Runs in int8 on a CPU, one batch to a thread, and in float32 on a GPU."""
+
+    def __init__(
+        self, recipe: Recipe, subwords: Subwords, weights: Weights, hardware: Hardware
+    ) -> None:
+        self.recipe, self.subwords, self.weights = recipe, subwords, weights
+        self.hardware = hardware
+        self._predictor = Predictor(Network.holding(recipe, weights)).to(hardware.device)
+        if hardware.is_cpu:
+            quantize(self._predictor)
+
+    @classmethod
+    def load(cls, folder: Path, recipe: Recipe, hardware: Hardware) -> "NeuralSystem":
+        weights = safetensors.torch.load((folder / WEIGHTS).read_bytes())
+        subwords = Subwords((folder / SUBWORDS).read_bytes())
+        if len(subwords) != len(weights["embedding.weight"]):
+            raise ValueError(f"{SUBWORDS} belongs to another model")
+        return cls(recipe, subwords, weights, hardware)
+
+    def files(self) -> dict[str, bytes]:
+        """What `load` reads."""
+        return {WEIGHTS: safetensors.torch.save(self.weights), SUBWORDS: self.subwords.model}
+
+    def propose(
+        self, sentences: Sequence[str], beam: int | None = None, count: int = 1
+    ) -> list[list[Candidate]]:
+        return self.propose_from({SOURCE: sentences}, beam, count)
+
+    def propose_from(
+        self, views: Mapping[str, Sequence[str]], beam: int | None = None, count: int = 1
+    ) -> list[list[Candidate]]:
+        """As `propose`, given a column of text for each view that the encoders read."""
+        beam = self.recipe.search.beam if beam is None else beam
+        if not (1 <= beam <= MAX_BEAM and 1 <= count <= MAX_BEAM):
+            raise PlaitError(f"The beam and the n-best size must be from 1 to {MAX_BEAM}.")
+        width = max(beam, count)
+        margin = self.recipe.search.margin if count == 1 else math.inf
+        columns = {name: Column([self.subwords.encode(views[name])]) for name in self.recipe.views}
+        lengths = np.stack([column.lengths for column in columns.values()])
+
+        def translate(rows: Indices) -> list[list[Candidate]]:
+            padded = {name: column.padded(rows) for name, column in columns.items()}
+            limits = 3 * lengths[:, rows].max(axis=0) + 10
+            with torch.inference_mode():
+                step = self._predictor.start(padded, width * int((limits + 1).sum()))
+                found = search(step, next(iter(padded.values())), limits, width, margin)
+            return [[self._candidate(one) for one in ranked[:count]] for ranked in found]
+
+        # Longest first, in enough batches to keep every worker busy to the end.
+        most = (_CPU_TOKENS if self.hardware.is_cpu else _GPU_TOKENS) // width
+        tokens = min(most, max(64, int(lengths.mean(axis=0).sum() * 0.7 / self._workers.count)))
+        batches = cut(np.argsort(lengths.sum(axis=0), kind="stable"), lengths, tokens)[::-1]
+        results: list[list[Candidate]] = [[] for _ in range(lengths.shape[1])]
+        for rows, translations in zip(batches, self._workers.map(translate, batches), strict=True):
+            for row, candidates in zip(rows.tolist(), translations, strict=True):
+                results[row] = candidates
+        return results
+
+    def _candidate(self, hypothesis: Hypothesis) -> Candidate:
+        return Candidate(self.subwords.decode(hypothesis.tokens), math.exp(hypothesis.score))
+
+    @cached_property
+    def _workers(self) -> Workers:
+        return Workers(self.hardware.threads if self.hardware.is_cpu else 1)

@@ -1,0 +1,124 @@
+"""One update of any model that has a loss."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Generic, Protocol, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from plait.errors import PlaitError
+from plait.neural.hardware import Workers
+from plait.neural.optimizer import Adam, Muon, OptimizerSettings
+from plait.neural.team import Team
+from plait.nn.dropout import dropping
+from plait.nn.leaves import Linear
+from plait.nn.network import Weights
+
+_CLIP = 1.0  # the largest norm of a gradient
+_PATIENCE = 10  # updates in a row that may be skipped
+
+
+class Sized(Protocol):
+    @property
+    def size(self) -> int:
+        """How many predictions the batch's loss is a sum over."""
+
+
+AnyBatch = TypeVar("AnyBatch", bound=Sized)
+
+
+class Trainer(Generic[AnyBatch]):
+    """Each worker takes the gradient of whole batches, then updates its share of the weights."""
+
+    def __init__(
+        self,
+        model: nn.Module,
+        loss: Callable[[AnyBatch], Tensor],
+        settings: OptimizerSettings,
+        precision: torch.dtype,
+        workers: Workers,
+        team: Team,
+        seed: int,
+    ) -> None:
+        self.model, self.loss, self.settings = model, loss, settings
+        self.workers, self.team, self.seed = workers, team, seed
+        self.parameters = dict(model.named_parameters())
+        sizes = [parameter.numel() for parameter in self.parameters.values()]
+        self.gradient = torch.zeros(sum(sizes), device=next(model.parameters()).device)
+        hidden = {module.weight for module in model.modules() if isinstance(module, Linear)}
+        self.optimizers = [
+            (Muon if settings.kind == "muon" and parameter in hidden else Adam)(
+                parameter, gradient, precision
+            )
+            for parameter, gradient in zip(
+                self.parameters.values(), self.gradient.split(sizes), strict=True
+            )
+        ]
+        self.largest_first = sorted(range(len(sizes)), key=lambda index: -sizes[index])
+        self.steps = self.updates = self.skipped = 0
+
+    def step(self, batches: Sequence[AnyBatch], done: float) -> tuple[float, int]:
+        """Learn from `batches` together. Gives the team's summed loss and size.
+
+        An update whose loss or gradient is not finite is skipped, and counts for nothing.
+        """
+
+        def differentiate(index: int) -> tuple[float, Sequence[Tensor]]:
+            with dropping(self.seed, self.steps, self.team.rank, index):
+                loss = self.loss(batches[index])
+            gradients = torch.autograd.grad(loss, list(self.parameters.values()))
+            return loss.item(), gradients
+
+        losses, gradients = zip(*self.workers.map(differentiate, range(len(batches))), strict=True)
+
+        def gather(index: int) -> None:
+            total = self.optimizers[index].gradient.copy_(gradients[0][index])
+            for other in gradients[1:]:
+                total += other[index]
+
+        self.workers.share(gather, self.largest_first)
+        self.team.add_up(self.gradient)
+        totals = torch.tensor([sum(losses), sum(batch.size for batch in batches)])
+        loss, size = self.team.add_up(totals).tolist()
+        parts = self.gradient.chunk(8)  # a fixed number, so that threads do not change the sum
+        norm = math.sqrt(sum(self.workers.map(lambda part: part.dot(part).item(), parts))) / size
+        rate = self.settings.rate(self.steps, done)
+        self.steps += 1
+        if not math.isfinite(loss + norm):
+            self.skipped += 1
+            if self.skipped >= _PATIENCE:
+                raise self.diverged()
+            return 0.0, 0
+        self.skipped = 0
+        self.updates += 1
+        arguments = self.updates, rate, self.settings.weight_decay, _CLIP / max(norm, _CLIP) / size
+        self.workers.share(lambda i: self.optimizers[i].update(*arguments), self.largest_first)
+        return loss, int(size)
+
+    def weights(self) -> Weights:
+        """A copy of the model's state at full precision, on the CPU."""
+        masters = dict(zip(self.parameters, (o.master for o in self.optimizers), strict=True))
+        if not math.isfinite(sum(master.sum().item() for master in masters.values())):
+            raise self.diverged()
+        state = self.model.state_dict() | masters
+        return {name: tensor.to("cpu", copy=True) for name, tensor in state.items()}
+
+    def state(self) -> Weights:
+        """Everything that `restore` needs."""
+        state = {f"weights/{name}": tensor for name, tensor in self.weights().items()}
+        for name, optimizer in zip(self.parameters, self.optimizers, strict=True):
+            state[f"moments/{name}"] = optimizer.moments.cpu()
+        return state | {"counts": torch.tensor([self.steps, self.updates, self.skipped])}
+
+    def restore(self, state: Weights) -> None:
+        for name, optimizer in zip(self.parameters, self.optimizers, strict=True):
+            optimizer.working.copy_(optimizer.master.copy_(state[f"weights/{name}"]))
+            optimizer.moments.copy_(state[f"moments/{name}"])
+        self.steps, self.updates, self.skipped = state["counts"].tolist()
+
+    def diverged(self) -> PlaitError:
+        return PlaitError(
+            f"Training stopped at step {self.steps}: the loss is no longer a finite number.\n"
+            f"Try --set optimizer.learning_rate={self.settings.learning_rate / 4:g} --overwrite."
+        )

@@ -1,0 +1,184 @@
+"""The int8 inner loops. Each treats every row on its own, so no result depends on the batch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plait.nn.int8.vectors import (
+    LANES,
+    OFFSET,
+    PANEL,
+    dot,
+    exp,
+    largest,
+    load,
+    maximum,
+    no_sums,
+    splat,
+    store,
+    total,
+)
+from plait.nn.jit import kernel
+from plait.nn.memory import Indices
+
+Floats = NDArray[np.float32]
+Bytes = NDArray[np.int8]
+
+_BLOCK = 48  # rows that go through all the weights together, and stay in cache meanwhile
+
+
+def pack(weight: Floats) -> tuple[Bytes, Floats]:
+    """Quantise [outputs, inputs] by row, and lay it out in the order that `dot` reads it.
+
+    Also gives, for each output, its scale and the excess that `OFFSET` adds to its sum.
+    """
+    weight = np.pad(weight, ((0, -len(weight) % PANEL), (0, 0)))
+    scales = np.maximum(np.abs(weight).max(axis=1), 1e-30) / 127
+    whole = np.rint(weight / scales[:, None]).astype(np.int8)
+    panels = whole.view(np.int32).reshape(-1, PANEL, weight.shape[1] // 4).transpose(0, 2, 1)
+    spare = np.empty(whole.size + 64, np.int8)  # a load that straddles cache lines costs double
+    packed = spare[-spare.ctypes.data % 64 :][: whole.size].reshape(len(panels), -1)
+    packed.view(np.int32).reshape(panels.shape)[:] = panels
+    return packed, np.stack([scales, OFFSET * whole.sum(axis=1)]).astype(np.float32)
+
+
+@kernel
+def linear(
+    x: Floats, gain: Floats, packed: Bytes, columns: Floats, relu: bool, onto: Floats, out: Floats
+) -> None:
+    """`out = relu(norm(x) @ weight.T) + onto`. An empty `gain` or `onto` leaves that step out."""
+    inputs = np.zeros((_BLOCK, x.shape[1]), np.int8)
+    scales, row = np.empty(_BLOCK, np.float32), np.empty((1, x.shape[1]), np.float32)
+    sums = np.empty((_BLOCK, PANEL), np.int32)
+    floor = splat(0.0 if relu else -np.inf)
+    for first in range(0, len(x), _BLOCK):
+        rows = min(_BLOCK, len(x) - first)
+        for r in range(rows):
+            scales[r] = _quantize(x, first + r, gain, row, inputs, r)
+        for panel in range(len(packed)):
+            for r in range(0, rows, 4):
+                a = b = c = d = no_sums()
+                for k in range(0, x.shape[1], 4):
+                    a = dot(inputs, r, k, packed, panel, a)
+                    b = dot(inputs, r + 1, k, packed, panel, b)
+                    c = dot(inputs, r + 2, k, packed, panel, c)
+                    d = dot(inputs, r + 3, k, packed, panel, d)
+                store(sums, r, 0, a)
+                store(sums, r + 1, 0, b)
+                store(sums, r + 2, 0, c)
+                store(sums, r + 3, 0, d)
+            start = panel * PANEL
+            for r in range(rows):
+                for j in range(start, min(start + PANEL, out.shape[1]), LANES):
+                    y = (load(sums, r, j - start) - load(columns, 1, j)) * load(columns, 0, j)
+                    y = maximum(y * splat(scales[r]), floor)
+                    if len(onto):
+                        y += load(onto, first + r, j)
+                    store(out, first + r, j, y)
+
+
+@kernel
+def _quantize(x: Floats, i: int, gain: Floats, row: Floats, out: Bytes, r: int) -> float:
+    """Write `x[i]`, normalised if there is a gain, as bytes in `out[r]`. Gives their scale."""
+    width, mean, spread = x.shape[1], splat(0), 1.0
+    if len(gain):
+        for j in range(0, width, LANES):
+            mean += load(x, i, j)
+        mean = splat(total(mean) / width)
+    squares = peak = splat(0)
+    for j in range(0, width, LANES):
+        y = load(x, i, j) - mean
+        if len(gain):
+            squares += y * y
+            y = y * load(gain, 0, j)
+        peak = maximum(peak, maximum(y, splat(0) - y))
+        store(row, 0, j, y)
+    if len(gain):
+        spread = np.sqrt(total(squares) / width + 1e-5)
+    scale: float = max(largest(peak), 1e-20) / 127
+    for j in range(0, width, LANES):
+        store(out, r, j, load(row, 0, j) * splat(1 / scale) + splat(OFFSET))
+    return scale / spread
+
+
+@kernel
+def attend(
+    queries: Floats,
+    keys: Floats,
+    values: Floats,
+    slots: Indices,
+    lengths: Indices,
+    owners: Indices,
+    heads: int,
+    out: Floats,
+) -> None:
+    """Scaled dot-product attention of each query over the keys that a `Table` gives it."""
+    size = queries.shape[1] // heads
+    scale = np.float32(size**-0.5)
+    weights = np.empty((heads, slots.shape[1] + LANES), np.float32)
+    for r in range(len(queries)):
+        group = owners[r]
+        length = lengths[group]
+        for t in range(length):
+            slot = slots[group, t]
+            for head in range(heads):
+                energy = splat(0)
+                for j in range(head * size, (head + 1) * size, LANES):
+                    energy += load(queries, r, j) * load(keys, slot, j)
+                weights[head, t] = total(energy) * scale
+        for head in range(heads):
+            store(weights, head, length, splat(-np.inf))
+            peak, mass = _peak(weights, head, length), splat(0)
+            for t in range(0, length, LANES):
+                chances = exp(load(weights, head, t) - splat(peak))
+                store(weights, head, t, chances)
+                mass += chances
+            share = splat(np.float32(1) / total(mass))
+            for j in range(head * size, (head + 1) * size, LANES):
+                context = splat(0)
+                for t in range(length):
+                    context += splat(weights[head, t]) * load(values, slots[group, t], j)
+                store(out, r, j, context * share)
+
+
+@kernel
+def top(
+    x: Floats, packed: Bytes, columns: Floats, tokens: int, scores: Floats, ids: Indices
+) -> None:
+    """Fill `scores` and `ids` with the best of each row's log-softmax over `tokens` outputs."""
+    logits = np.empty((min(_BLOCK, len(x)), columns.shape[1] + LANES), np.float32)
+    nothing, count = np.empty((0, 0), np.float32), scores.shape[1]
+    for first in range(0, len(x), _BLOCK):
+        block = x[first : first + _BLOCK]
+        linear(block, nothing, packed, columns, False, nothing, logits)
+        for r in range(len(block)):
+            i = first + r
+            store(logits, r, tokens, splat(-np.inf))
+            peak, mass = _peak(logits, r, tokens), splat(0)
+            for place in range(count):
+                scores[i, place], ids[i, place] = -np.inf, 0
+            for start in range(0, tokens, LANES):
+                some = load(logits, r, start)
+                mass += exp(some - splat(peak))
+                if largest(some) > scores[i, count - 1]:
+                    for token in range(start, start + LANES):
+                        place = count
+                        while place and logits[r, token] > scores[i, place - 1]:
+                            place -= 1
+                            if place + 1 < count:
+                                scores[i, place + 1] = scores[i, place]
+                                ids[i, place + 1] = ids[i, place]
+                        if place < count:
+                            scores[i, place], ids[i, place] = logits[r, token], token
+            normalizer = peak + np.log(total(mass))
+            for place in range(count):
+                scores[i, place] -= normalizer
+
+
+@kernel
+def _peak(x: Floats, row: int, length: int) -> float:
+    """The largest of `x[row, :length]`, which minus infinity follows."""
+    peak = splat(-np.inf)
+    for j in range(0, length, LANES):
+        peak = maximum(peak, load(x, row, j))
+    result: float = largest(peak)
+    return result

@@ -1,0 +1,73 @@
+"""Modules that stand in for those of `plait.nn.leaves`, running the int8 kernels."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from plait.nn import leaves
+from plait.nn.int8 import kernels
+from plait.nn.int8.kernels import Floats
+from plait.nn.memory import Grid, Indices, Scope
+
+_NOTHING = np.empty((0, 0), np.float32)
+
+
+def _rows(x: Tensor) -> Floats:
+    return x.numpy().reshape(-1, x.shape[-1])
+
+
+class Linear(nn.Module):
+    def __init__(self, twin: leaves.Linear) -> None:
+        super().__init__()
+        self.packed, self.columns = kernels.pack(twin.weight.numpy())
+        self.gain = twin.norm.gain.numpy()[None] if twin.norm else _NOTHING
+        self.outputs, self.relu = len(twin.weight), twin.relu
+
+    def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
+        out = np.empty((*x.shape[:-1], self.outputs), np.float32)
+        onto = _NOTHING if residual is None else _rows(residual)
+        rows = out.reshape(-1, self.outputs)
+        kernels.linear(_rows(x), self.gain, self.packed, self.columns, self.relu, onto, rows)
+        return torch.from_numpy(out)
+
+
+class Attend(nn.Module):
+    def __init__(self, twin: leaves.Attend) -> None:
+        super().__init__()
+        self.heads = twin.heads
+
+    def forward(self, queries: Tensor, keys: Tensor, values: Tensor, scope: Scope) -> Tensor:
+        table = scope.table(queries.shape[1]) if isinstance(scope, Grid) else scope
+        out = np.empty(queries.shape, np.float32)
+        rows = out.reshape(-1, out.shape[-1])
+        kernels.attend(_rows(queries), _rows(keys), _rows(values), *table, self.heads, rows)
+        return torch.from_numpy(out)
+
+
+class Top(nn.Module):
+    def __init__(self, twin: leaves.Top) -> None:
+        super().__init__()
+        self.packed, self.columns = kernels.pack(twin.weight.numpy())
+        self.tokens = len(twin.weight)
+
+    def forward(self, states: Tensor, count: int) -> tuple[Floats, Indices]:
+        shape = states.shape[0], count
+        scores, ids = np.empty(shape, np.float32), np.empty(shape, np.int64)
+        kernels.top(states.numpy(), self.packed, self.columns, self.tokens, scores, ids)
+        return scores, ids
+
+
+_TWINS: dict[type[nn.Module], type[nn.Module]] = {
+    leaves.Linear: Linear,
+    leaves.Attend: Attend,
+    leaves.Top: Top,
+}
+
+
+def quantize(module: nn.Module) -> None:
+    """Swap every leaf of a frozen float32 module for its twin. The wiring stays as it is."""
+    for name, child in module.named_children():
+        if type(child) in _TWINS:
+            setattr(module, name, _TWINS[type(child)](child))
+        else:
+            quantize(child)

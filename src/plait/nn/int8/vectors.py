@@ -1,0 +1,239 @@
+"""SIMD vectors for Numba, which otherwise cannot be made to use integer dot products.
+
+Vectors are LLVM's, so any width works on any processor. Only `dot` names instructions.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import extending
+from numba.core import cgutils, types
+from numba.core.registry import cpu_target
+from numba.extending import models, overload, register_model
+
+LANES = 16
+
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+_VNNI_LANES = 16 if "+avx512vnni" in _FEATURES else 8 if "+avxvnni" in _FEATURES else 0
+
+# The outputs that one `dot` covers. Four such sums must fit in the registers, beside the weights.
+PANEL = 64 if _VNNI_LANES == 16 else 16
+# VNNI multiplies unsigned by signed bytes, so its inputs are stored this much too high.
+OFFSET = 128 if _VNNI_LANES else 0
+
+_I8, _I16, _I32, _F32 = ir.IntType(8), ir.IntType(16), ir.IntType(32), ir.FloatType()
+Typed = tuple[Any, Callable[..., Any]]  # what an intrinsic gives: a signature and its code
+intrinsic: Callable[[Callable[..., Typed]], Callable[..., Any]] = extending.intrinsic
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: types.Type, lanes: int = LANES) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(f"Vector({dtype}, {lanes})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+
+
+Floats, Sums = Vector(types.float32), Vector(types.int32, PANEL)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any, of: ir.Type) -> Any:
+    """A pointer to `args[0][args[1], args[2]]`, as a pointer to `of`."""
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, args[0])
+    row, column = (context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2))
+    start = builder.mul(row, builder.extract_value(array.strides, 0))
+    first = builder.gep(builder.bitcast(array.data, _I8.as_pointer()), [start])
+    pointer = builder.gep(builder.bitcast(first, array.data.type), [column])
+    return builder.bitcast(pointer, of.as_pointer())
+
+
+def _call(builder: Any, name: str, result: ir.Type, *args: Any) -> Any:
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+
+def _pick(builder: Any, vector: Any, lanes: Any, second: Any = None) -> Any:
+    """The given lanes of one vector, or of two laid end to end."""
+    mask = ir.Constant(ir.VectorType(_I32, len(lanes)), list(lanes))
+    return builder.shuffle_vector(vector, second or vector, mask)
+
+
+def _spread(builder: Any, scalar: Any, lanes: int) -> Any:
+    one = builder.insert_element(ir.VectorType(scalar.type, 1)(None), scalar, _I32(0))
+    return _pick(builder, one, [0] * lanes)
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any, column: Any) -> Typed:
+    """`array[row, column : column + LANES]`, as floats. Rows may be strided; columns may not."""
+
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        stored = context.get_value_type(Vector(array.dtype))
+        vector = builder.load(_address(context, builder, signature, args, stored), align=1)
+        return builder.sitofp(vector, ir.VectorType(_F32, LANES)) if integers else vector
+
+    integers = isinstance(array.dtype, types.Integer)
+    return Floats(array, row, column), code
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Typed:
+    """Write a vector from `array[row, column]` on. Floats are rounded to go into bytes."""
+
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        value = args[3]
+        if array.dtype == types.int8:
+            value = _call(builder, f"llvm.rint.v{LANES}f32", value.type, value)
+            value = builder.fptosi(value, ir.VectorType(_I32, LANES))
+            value = builder.trunc(value, ir.VectorType(_I8, LANES))
+        builder.store(value, _address(context, builder, signature, args, value.type), align=1)
+
+    return types.none(array, row, column, vector), code
+
+
+@intrinsic
+def splat(_: Any, number: Any) -> Typed:
+    """The same float in every lane."""
+
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _spread(builder, context.cast(builder, args[0], number, types.float32), LANES)
+
+    return Floats(number), code
+
+
+def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Any:
+    @intrinsic
+    def operation(_: Any, left: Any, right: Any) -> Typed:
+        return Floats(Floats, Floats), lambda _, builder, __, args: emit(builder, *args)
+
+    return operation
+
+
+def _define(symbol: Any, instruction: str) -> None:
+    operation = _lanewise(lambda b, x, y: getattr(b, instruction)(x, y, flags=["contract"]))
+
+    @overload(symbol)
+    def _(left: Any, right: Any) -> Any:
+        def apply(left: Any, right: Any) -> Any:
+            return operation(left, right)
+
+        return apply if left == right == Floats else None
+
+
+_define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+
+
+def _larger(builder: Any, x: Any, y: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", x, y), x, y)
+
+
+def _across(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    """Reduce a vector to one float, by halving."""
+
+    def code(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        x, lanes = args[0], LANES
+        while lanes := lanes // 2:
+            low, high = _pick(builder, x, range(lanes)), _pick(builder, x, range(lanes, 2 * lanes))
+            x = combine(builder, low, high)
+        return builder.extract_element(x, _I32(0))
+
+    @intrinsic
+    def reduce(_: Any, vector: Any) -> Typed:
+        return types.float32(Floats), code
+
+    return reduce
+
+
+maximum = _lanewise(_larger)
+largest = _across(_larger)
+total = _across(lambda builder, x, y: builder.fadd(x, y))
+
+
+@intrinsic
+def exp(_: Any, vector: Any) -> Typed:
+    """e to the power of floats that are at most zero, to about five digits."""
+
+    def code(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        floats, integers = args[0].type, ir.VectorType(_I32, LANES)
+        power = _larger(builder, builder.fmul(args[0], floats(1.442695041)), floats(-100.0))
+        whole = _call(builder, f"llvm.rint.v{LANES}f32", floats, power)
+        rest, series = builder.fsub(power, whole), floats(0.0013333558)
+        for term in 0.0096181291, 0.0555041087, 0.240226507, 0.6931471806, 1.0:  # ln(2)^n / n!
+            series = _call(builder, f"llvm.fmuladd.v{LANES}f32", floats, series, rest, floats(term))
+        exponent = builder.shl(builder.fptosi(whole, integers), integers(23))
+        return builder.bitcast(builder.add(builder.bitcast(series, integers), exponent), floats)
+
+    return Floats(Floats), code
+
+
+@intrinsic
+def no_sums(_: Any) -> Typed:
+    return Sums(), lambda *_: ir.VectorType(_I32, PANEL)(0)
+
+
+@intrinsic
+def dot(_: Any, inputs: Any, row: Any, column: Any, weights: Any, panel: Any, sums: Any) -> Typed:
+    """Add to `sums` the products of four input bytes with four weights for each output.
+
+    The inputs start at `inputs[row, column]`; a row of `weights` is [inputs / 4, PANEL, 4].
+    Every instruction set gives exactly the same integers.
+    """
+
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        four = builder.load(_address(context, builder, signature, args, _I32), align=1)
+        start = builder.mul(args[2], args[2].type(PANEL))
+        place = types.none(weights, panel, column), (args[3], args[4], start)
+        block = _address(context, builder, *place, ir.VectorType(_I8, 4 * PANEL))
+        block = builder.load(block, align=1)
+        lanes = _VNNI_LANES or 8
+        x = builder.bitcast(_spread(builder, four, lanes), ir.VectorType(_I8, 4 * lanes))
+        emit = _vnni if _VNNI_LANES else _avx2 if "+avx2" in _FEATURES else _portable
+        parts = [
+            emit(
+                builder,
+                _pick(builder, args[5], range(first, first + lanes)),
+                x,
+                _pick(builder, block, range(4 * first, 4 * (first + lanes))),
+            )
+            for first in range(0, PANEL, lanes)
+        ]
+        while len(parts) > 1:
+            pairs = zip(parts[::2], parts[1::2], strict=True)
+            parts = [_pick(builder, a, range(2 * a.type.count), b) for a, b in pairs]
+        return parts[0]
+
+    return Sums(inputs, row, types.intp, weights, panel, Sums), code
+
+
+def _vnni(builder: Any, sums: Any, x: Any, w: Any) -> Any:
+    if binding.llvm_version_info < (22,):  # until then, the instruction's bytes were typed as words
+        x, w = builder.bitcast(x, sums.type), builder.bitcast(w, sums.type)
+    return _call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * _VNNI_LANES}", sums.type, sums, x, w)
+
+
+def _avx2(builder: Any, sums: Any, x: Any, w: Any) -> Any:
+    # With the inputs' signs moved to the weights, a pair of products cannot overflow 16 bits.
+    size, signed = (_call(builder, "llvm.x86.avx2.psign.b", x.type, y, x) for y in (x, w))
+    pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", ir.VectorType(_I16, 16), size, signed)
+    fours = _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, pairs.type(1))
+    return builder.add(sums, fours)
+
+
+def _portable(builder: Any, sums: Any, x: Any, w: Any) -> Any:
+    count = x.type.count
+    products = builder.mul(*(builder.sext(y, ir.VectorType(_I16, count)) for y in (x, w)))
+    even, odd = (_pick(builder, products, range(first, count, 2)) for first in (0, 1))
+    pairs = builder.sext(builder.add(even, odd), ir.VectorType(_I32, count // 2))
+    even, odd = (_pick(builder, pairs, range(first, count // 2, 2)) for first in (0, 1))
+    return builder.add(sums, builder.add(even, odd))

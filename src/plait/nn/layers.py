@@ -1,0 +1,97 @@
+"""The Transformer's sub-layers: pre-norm, with no biases."""
+
+from functools import cache
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from plait.nn.dropout import dropout
+from plait.nn.leaves import Attend, Linear
+from plait.nn.memory import Scope
+from plait.settings import Count, Settings, Share
+
+HEAD_UNIT = 16  # the int8 kernels work on this many features at once
+
+
+class Shape(Settings, frozen=True):
+    """The sizes that every part of a network shares."""
+
+    width: Count
+    heads: Count
+    feedforward: Count
+    dropout: Share
+
+    def __post_init__(self) -> None:
+        if self.width % (self.heads * HEAD_UNIT) or self.feedforward % HEAD_UNIT:
+            raise ValueError(f"width / heads and feedforward must be multiples of {HEAD_UNIT}")
+
+
+@cache
+def sinusoids(length: int, width: int, dtype: torch.dtype, device: torch.device) -> Tensor:
+    """Position vectors, [length, width]: the sines, then the cosines."""
+    angles = np.outer(np.arange(length), 10_000 ** -(np.arange(0, width, 2) / width))
+    return torch.from_numpy(np.hstack([np.sin(angles), np.cos(angles)])).to(dtype).to(device)
+
+
+class Embedding(nn.Module):
+    """Token vectors plus sinusoidal positions."""
+
+    def __init__(self, tokens: int, shape: Shape) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(tokens, shape.width))
+        self.deviation = 0.5 * shape.width**-0.5
+        self.scale = shape.width**0.5
+        self.dropout = shape.dropout
+
+    def forward(self, tokens: Tensor, start: int = 0) -> Tensor:
+        x = F.embedding(tokens, self.weight)
+        end = start + tokens.shape[1]
+        positions = sinusoids(1 << end.bit_length(), x.shape[-1], x.dtype, x.device)[start:end]
+        return dropout(torch.add(positions, x, alpha=self.scale), self.dropout)
+
+
+class Cache:
+    """The keys and values of every hypothesis so far, in the order they were computed."""
+
+    def __init__(self, capacity: int, like: Tensor) -> None:
+        self.keys, self.values = like.new_empty(2, capacity, 1, like.shape[-1])
+        self.size = 0
+
+    def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        start, self.size = self.size, self.size + keys.shape[0]
+        self.keys[start : self.size] = keys
+        self.values[start : self.size] = values
+        return self.keys, self.values
+
+
+def exit_linear(inputs: int, shape: Shape) -> Linear:
+    """A sub-layer's last product. It starts at zero, so a new network passes its input through."""
+    return Linear(inputs, shape.width, dropout=shape.dropout, scale=0)
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.project = Linear(shape.width, 3 * shape.width, norm=True)
+        self.attend = Attend(shape.heads)
+        self.exit = exit_linear(shape.width, shape)
+
+    def forward(self, x: Tensor, scope: Scope, cache: Cache | None = None) -> Tensor:
+        queries, keys, values = self.project(x).chunk(3, -1)
+        if cache:
+            keys, values = cache.extend(keys, values)
+        y: Tensor = self.exit(self.attend(queries, keys, values, scope), x)
+        return y
+
+
+class FeedForward(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.expand = Linear(shape.width, shape.feedforward, norm=True, relu=True)
+        self.exit = exit_linear(shape.feedforward, shape)
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.exit(self.expand(x), x)
+        return y

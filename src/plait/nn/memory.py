@@ -1,0 +1,60 @@
+"""What encoders yield, and the two ways of saying which keys a query may see."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+Indices = NDArray[np.int64]
+
+
+class Table(NamedTuple):
+    """Query `r` sees the keys `slots[g, : lengths[g]]`, where `g = owners[r]`.
+
+    Slots count along the flattened keys. Search reorders these tables, never the keys.
+    """
+
+    slots: Indices  # [groups, longest]
+    lengths: Indices  # [groups]
+    owners: Indices  # [queries]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Each sentence's queries see that sentence's real keys, or only those up to their own."""
+
+    mask: Tensor  # [batch, keys], true where real
+    causal: bool = False
+
+    @cached_property
+    def bias(self) -> Tensor:
+        """[batch or 1, 1, queries or 1, keys]: zero where visible, minus infinity elsewhere."""
+        keys = self.mask.shape[1]
+        if self.causal:  # padding comes last, so no real query can see it
+            return torch.full((1, 1, keys, keys), -torch.inf, device=self.mask.device).triu_(1)
+        return torch.where(self.mask, 0.0, -torch.inf)[:, None, None]
+
+    def table(self, queries: int) -> Table:
+        """The same scope as a table, for `queries` positions in each sentence."""
+        mask = self.mask.cpu().numpy()
+        batch, keys = mask.shape
+        slots = np.argsort(~mask, axis=1, kind="stable") + keys * np.arange(batch)[:, None]
+        owners = np.arange(batch).repeat(queries)
+        if self.causal:
+            lengths = np.tile(np.arange(1, queries + 1), batch)
+            return Table(slots[owners], lengths, np.arange(len(owners)))
+        return Table(slots, mask.sum(axis=1), owners)
+
+
+Scope = Grid | Table
+
+
+class Memory(NamedTuple):
+    """An encoder's output."""
+
+    states: Tensor  # [batch, length, width]
+    mask: Tensor  # [batch, length], true where real

@@ -1,0 +1,76 @@
+"""How a decoder consults memories: one attention each, and a fusion of what they find."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from plait.nn.encoders import Memories, Names
+from plait.nn.layers import Shape, exit_linear
+from plait.nn.leaves import Attend, Linear
+from plait.nn.memory import Scope
+from plait.settings import Settings
+
+Keys = list[tuple[Tensor, ...]]  # keys and values, for each memory of a read
+
+
+class ReadSettings(Settings, frozen=True):
+    over: Names
+    fusion: Literal["sum", "concat"] = "sum"
+
+
+class Sum(nn.Module):
+    """Project each context on its own, and add them all to the residual."""
+
+    def __init__(self, memories: int, shape: Shape) -> None:
+        super().__init__()
+        self.exits = nn.ModuleList(exit_linear(shape.width, shape) for _ in range(memories))
+
+    def forward(self, x: Tensor, contexts: list[Tensor]) -> Tensor:
+        for project, context in zip(self.exits, contexts, strict=True):
+            x = project(context, x)
+        return x
+
+
+class Concat(nn.Module):
+    """Set the contexts side by side, and project them back to the model's width."""
+
+    def __init__(self, memories: int, shape: Shape) -> None:
+        super().__init__()
+        self.exits = nn.ModuleList([exit_linear(memories * shape.width, shape)])
+
+    def forward(self, x: Tensor, contexts: list[Tensor]) -> Tensor:
+        y: Tensor = self.exits[0](torch.cat(contexts, -1), x)
+        return y
+
+
+FUSIONS: dict[str, Callable[[int, Shape], nn.Module]] = {"sum": Sum, "concat": Concat}
+
+
+class Read(nn.Module):
+    """One decoder sub-layer, attending to one or more memories after a single norm."""
+
+    def __init__(self, settings: ReadSettings, shape: Shape) -> None:
+        super().__init__()
+        self.over = settings.over
+        self.query = Linear(shape.width, len(self.over) * shape.width, norm=True)
+        self.project = nn.ModuleList(Linear(shape.width, 2 * shape.width) for _ in self.over)
+        self.attend = Attend(shape.heads)
+        self.fuse = FUSIONS[settings.fusion](len(self.over), shape)
+
+    def keys(self, memories: Memories) -> Keys:
+        """What does not depend on the target: computed once, and shared by a sentence's beams."""
+        return [
+            project(memories[name].states).chunk(2, -1)
+            for name, project in zip(self.over, self.project, strict=True)
+        ]
+
+    def forward(self, x: Tensor, keys: Keys, scopes: Mapping[str, Scope]) -> Tensor:
+        queries = self.query(x).chunk(len(self.over), -1)
+        contexts = [
+            self.attend(query, *pair, scopes[name])
+            for name, query, pair in zip(self.over, queries, keys, strict=True)
+        ]
+        y: Tensor = self.fuse(x, contexts)
+        return y

@@ -1,0 +1,162 @@
+"""Choosing whatever a recipe leaves open, from the corpus, the machine and the budget."""
+
+import math
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+
+from plait.errors import PlaitError
+from plait.neural.hardware import Hardware
+from plait.neural.recipe import Recipe
+from plait.recipes import tables
+from plait.recipes.tables import Tables
+from plait.system import Budget
+from plait.text.corpus import SOURCE, Corpus
+from plait.text.subwords import sample
+
+
+class _Size(NamedTuple):
+    width: int
+    feedforward: int
+    encoder_layers: int
+    decoder_layers: int
+
+    def operations(self, pieces: int) -> float:
+        """The floating-point operations that training takes for each target token."""
+        layer = self.width * (4 * self.width + 2 * self.feedforward)
+        layers = layer * (self.encoder_layers + self.decoder_layers)
+        return 6 * (layers + 4 * self.width**2 * self.decoder_layers + self.width * pieces / 2)
+
+
+_SIZES = [
+    _Size(128, 384, 2, 1),
+    _Size(192, 512, 3, 2),
+    _Size(256, 768, 3, 2),
+    _Size(256, 1024, 4, 3),
+    _Size(384, 1536, 6, 3),
+    _Size(512, 2048, 6, 4),
+]
+_SAMPLE_CHARACTERS = 500_000
+_CPU_EFFICIENCY, _GPU_EFFICIENCY = 0.55, 0.1  # the share of the peak rate that training reaches
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All that sizing knows about a corpus."""
+
+    tokens: int  # on a side, roughly
+    characters: int  # distinct ones, on both sides
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Facts":
+        columns = corpus.source, corpus.target
+        samples = ["\n".join(sample(column, _SAMPLE_CHARACTERS)) for column in columns]
+        tokens = sum(map(_tokens, columns, samples)) / 2
+        return cls(max(1, round(tokens)), len(set("".join(samples))))
+
+    def minutes(self) -> int:
+        """A budget after which more time would gain little, or else two hours."""
+        return round(_clip(math.sqrt(self.tokens) / 40, 2, 120))
+
+
+def _tokens(column: Sequence[str], sampled: str) -> float:
+    # Compressed size tracks the count of subwords in any script, which words and bytes do not.
+    return 0.7 * len(zlib.compress(sampled.encode())) * sum(map(len, column)) / len(sampled)
+
+
+def complete(
+    given: Tables,
+    facts: Facts,
+    budget: Budget,
+    hardware: Hardware,
+    processes: int = 1,
+    init: Recipe | None = None,
+) -> Recipe:
+    """The recipe that has every `given` setting. Under a step budget, speed plays no part."""
+    precision = hardware.fastest_precision()
+    shards = min(hardware.threads, 8) if hardware.is_cpu else 1
+    batch = max(2000, 500 * shards) if hardware.is_cpu else 4096
+    pieces = int(_clip(6 * math.sqrt(facts.tokens), 700, 16_000)) + facts.characters
+    if budget.minutes:
+        efficiency = _CPU_EFFICIENCY if hardware.is_cpu else _GPU_EFFICIENCY
+        operations = 60 * budget.minutes * hardware.flops(precision) * efficiency * processes
+
+    def tokens_seen(size: _Size) -> float:
+        if budget.steps:
+            return budget.steps * batch * processes
+        return operations / size.operations(pieces)
+
+    size = _SIZES[0]
+    for larger in _SIZES[1:]:
+        parameters = larger.operations(pieces) / 6
+        if tokens_seen(larger) >= parameters and facts.tokens >= parameters / 30:
+            size = larger
+    epochs = tokens_seen(size) / facts.tokens
+    chosen: Tables = {
+        "vocabulary": {"size": pieces},
+        "model": {
+            "width": size.width,
+            "heads": max(4, size.width // 64),
+            "feedforward": size.feedforward,
+            "dropout": round(_clip(0.1 * math.log2(epochs / 4), 0, 0.3), 2),
+        },
+        "decoder": {"kind": "transformer", "layers": size.decoder_layers},
+        "optimizer": {
+            "kind": "muon",
+            "learning_rate": 0.002 if init else 0.006,
+            "weight_decay": 0.15,
+            "warmup": 40,
+            "cooldown": 0.7,
+        },
+        "training": {
+            "batch_tokens": batch,
+            "shards": shards,
+            "label_smoothing": 0.1,
+            "precision": precision,
+            "softmax": "target",
+            "max_epochs": 100,
+        },
+        "search": {"beam": 4, "margin": 3.0},
+    }
+    wiring = tables.read("transformer")
+    if init:
+        kept = msgspec.to_builtins(init)
+        kept["model"]["dropout"] = chosen["model"]["dropout"]
+        wiring = {name: kept[name] for name in ("vocabulary", "model", "encoders", "decoder")}
+    elif _has_own_encoders(given):
+        del wiring["encoders"]
+    merged = tables.merge(tables.merge(chosen, wiring), given)
+    if isinstance(encoders := merged["encoders"], dict):
+        for name, encoder in encoders.items():
+            if isinstance(encoder, dict) and encoder.get("kind") == "transformer":
+                encoders[name] = {"layers": size.encoder_layers} | encoder
+    return tables.check(merged)
+
+
+def check(given: Tables, init: Recipe | None) -> None:
+    """Find a mistake in the settings before any time goes into reading the corpus."""
+    recipe = complete(given, Facts(1, 1), Budget(steps=1), Hardware.find("cpu"), init=init)
+    if unknown := set(recipe.views) - {SOURCE}:
+        raise PlaitError(f"The recipe reads the view {min(unknown)!r}. There is only {SOURCE!r}.")
+    if init and _skeleton(recipe) != _skeleton(init):
+        raise PlaitError("--init keeps the model's vocabulary and shape: do not set others.")
+
+
+def _skeleton(recipe: Recipe) -> object:
+    shape = msgspec.structs.replace(recipe.model, dropout=0)
+    return recipe.vocabulary, shape, recipe.encoders, recipe.decoder
+
+
+def _has_own_encoders(given: Tables) -> bool:
+    """Whether `given` lays out the encoders, rather than adjusting the usual one."""
+    encoders = given.get("encoders")
+    if not isinstance(encoders, dict):
+        return False
+    return bool(encoders) and all(isinstance(e, dict) and "kind" in e for e in encoders.values())
+
+
+def _clip(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)

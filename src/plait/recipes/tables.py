@@ -1,0 +1,82 @@
+"""Recipes as nested tables: read from TOML and `--set`, merged, and checked."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from plait.errors import PlaitError
+from plait.formats.lines import read_lines
+from plait.neural.recipe import Recipe
+
+Tables = dict[str, Any]
+
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+def read(recipe: str | Path) -> Tables:
+    """A built-in recipe by name, or a TOML file."""
+    path = BUILT_IN.get(str(recipe), Path(recipe))
+    if not path.is_file():
+        raise PlaitError(
+            f"There is no recipe {recipe}. Name a TOML file, or {', '.join(BUILT_IN)}."
+        )
+    try:
+        return tomllib.loads("\n".join(read_lines(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise PlaitError(f"{path}: {error}.") from error
+
+
+def parse(assignments: Iterable[str]) -> Tables:
+    """`KEY=VALUE` strings as a flat table. A value is TOML, or else a bare word."""
+    settings = {}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not (key and equals):
+            raise PlaitError(f"--set {assignment}: write KEY=VALUE, as in model.dropout=0.2.")
+        try:
+            settings[key] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            settings[key] = value
+    return settings
+
+
+def nest(settings: Mapping[str, Any]) -> Tables:
+    """`{"model.width": 128}` as `{"model": {"width": 128}}`."""
+    tables: Tables = {}
+    for key, value in settings.items():
+        for name in reversed(key.split(".")):
+            value = {name: value}
+        tables = merge(tables, value)
+    return tables
+
+
+def merge(under: Tables, over: Tables) -> Tables:
+    merged = dict(under)
+    for key, value in over.items():
+        both = isinstance(value, dict) and isinstance(under.get(key), dict)
+        merged[key] = merge(under[key], value) if both else value
+    return merged
+
+
+def check(tables: Tables) -> Recipe:
+    """The recipe that complete tables describe."""
+    try:
+        return msgspec.convert(tables, Recipe)
+    except msgspec.ValidationError as error:
+        raise PlaitError(_explain(str(error), tables)) from error
+
+
+def _explain(message: str, tables: Tables) -> str:
+    problem, _, place = message.partition(" - at `$.")
+    place = place.removesuffix("`")
+    if unknown := re.search("unknown field `(.*)`", problem):
+        key = f"{place}.{unknown[1]}".lstrip(".")
+        known = tables.get(place) if place else tables
+        others = [name for name in known if name != unknown[1]] if isinstance(known, dict) else []
+        hint = f"Beside it are {', '.join(others)}." if others else "See docs/recipes.md."
+        return f"There is no setting {key}. {hint}"
+    return f"In the recipe{f', at {place}' if place else ''}: {problem}."

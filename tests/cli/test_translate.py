@@ -1,0 +1,56 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+GERMAN, ENGLISH = "Der hund mag straße.", "The dog likes street."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_one_line_out_for_each_line_in(run, model, tmp_path, encoding):
+    (tmp_path / "in").write_bytes(
+        f"{GERMAN}\r\n\r\n***\nDer hund\u2028mag\rstraße.".encode(encoding)
+    )
+    assert run("translate", model, tmp_path / "in") == (0, f"{ENGLISH}\n\n***\n{ENGLISH}\n", "")
+
+
+def test_json_has_a_confidence_and_alternatives(run, model, tmp_path):
+    (tmp_path / "in").write_text(f"{GERMAN}\nZzz ttt\u2028uuu?\n", encoding="utf-8")
+    sure, unsure = map(
+        json.loads, run("translate", model, tmp_path / "in", "--json")[1].splitlines()
+    )
+    assert sure == {"source": GERMAN, "translation": ENGLISH, "confidence": sure["confidence"]}
+    assert 0 <= unsure["confidence"] < sure["confidence"] <= 1
+    listed = json.loads(run("translate", model, tmp_path / "in", "--nbest", 3)[1].splitlines()[0])
+    assert listed["translation"] == ENGLISH
+    assert len({ENGLISH, *(other["translation"] for other in listed["alternatives"])}) == 3
+
+
+def test_each_line_on_a_pipe_is_answered_at_once(model):
+    command = [sys.executable, "-m", "plait", "translate", model]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for line, answer in ("", ""), (GERMAN, ENGLISH):
+            process.stdin.write(f"{line}\n".encode())
+            process.stdin.flush()
+            assert process.stdout.readline().decode() == f"{answer}\n"
+    assert process.returncode == 0
+
+
+def test_neither_the_input_nor_an_earlier_output_is_lost(run, model, tmp_path):
+    source, output = tmp_path / "in", tmp_path / "out"
+    source.write_text(GERMAN, encoding="utf-8")
+    assert "would overwrite the input" in run("translate", model, source, "-o", source)[2]
+    assert run("translate", model, source, "-o", output)[0] == 0
+    source.write_text(f"Hund.\n{GERMAN}", encoding="latin-1")
+    status, _, message = run("translate", model, source, "-o", output)
+    assert (status, output.read_text()) == (1, f"{ENGLISH}\n")
+    assert "line 2" in message
+    assert "--encoding" in message
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "plait", "--help"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert "typer" in imported
+    assert not {"torch", "numpy", "numba"} & set(imported)

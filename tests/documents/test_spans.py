@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plait.documents import spans
+from plait.documents.masking import mark, unmark
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Total: 4.400.117 kg", ["4.400.117"]),
+        ("On 2024-03-01 at 8:30, 10 000 came.", ["2024-03-01", "8:30", "10 000"]),
+        ("See https://example.org/a?b=1&c=2.", ["https://example.org/a?b=1&c=2"]),
+        ("(see www.example.bzh/a_(b))", ["www.example.bzh/a_(b)"]),
+        ("Go to example.com, then stop.", ["example.com"]),
+        ("请访问https://example.org/wiki/北京。谢谢", ["https://example.org/wiki/北京"]),
+        ("请访问https://example.org了解", ["https://example.org"]),
+        ("Write to anne.le-gall+mt@example.co.uk.", ["anne.le-gall+mt@example.co.uk"]),
+        ("请写信给a@example.org谢谢", ["a@example.org"]),
+        ("Moved %2$d files to {{box.title}}", ["%2$d", "{{box.title}}"]),
+        ("%(count)s of {0} in ${dir} by %1, %.2f", ["%(count)s", "{0}", "${dir}", "%1", "%.2f"]),
+        ("Open %PRODUCTNAME or $(ARG1) or {{ a }}", ["%PRODUCTNAME", "$(ARG1)", "{{ a }}"]),
+        ("a 50% share, 50%ige Lösung, %75 oranı", ["50", "50", "75"]),
+        ('<a href="x">Close</a></b> it&nbsp;now', ['<a href="x">', "</a></b>", "&nbsp;"]),
+        ("We won 👨‍👩‍👧 🇫🇷 today", ["👨‍👩‍👧 🇫🇷"]),
+        ("السعر ١٢٣ دينار", ["١٢٣"]),
+        ("Plain words, e.g. these: a < b and c > d.", []),
+    ],
+)
+def test_what_is_protected(text, expected):
+    assert [text[start:end] for start, end, _ in spans.find(text)] == expected
+
+
+def test_a_word_with_an_unseen_letter_is_protected_whole():
+    text, alphabet = "in Łódź mit Иван Петров 猫犬", frozenset("inmitdó 猫")
+    assert mark(text, spans.find(text, alphabet))[1] == ["Łódź", "Иван Петров", "犬"]
+
+
+PARTS = st.sampled_from([*"ab 1.,%{}<>@/:$猫🎉\ufdd0\ufdd6", "http://", "www.", ".com", "%s"])
+
+
+@given(st.lists(PARTS, max_size=30).map("".join))
+def test_marking_loses_nothing_and_leaves_no_digit(text):
+    marked, originals = mark(text, spans.find(text, frozenset("a .")))
+    assert unmark(marked, iter(originals)) == text
+    assert not spans.digits(marked)

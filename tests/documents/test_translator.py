@@ -1,0 +1,156 @@
+"""The path from a line to its translation, around systems that misbehave on purpose."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plait.documents.profile import Profile
+from plait.documents.translator import Translator
+from plait.errors import PlaitError
+from plait.system import Candidate, System
+from plait.text.slots import SLOTS
+
+SEEN = [
+    "The quick brown fox jumps over a lazy dog in Paris, and I say: 'it's 1234567890!?'.",
+    "Die Straße in Köln, bir ışık için İzmir'de - 我们赢了。晚饭八点",
+]
+
+
+class Scripted(System):
+    def __init__(self, function):
+        self.function, self.asked = function, []
+
+    def propose(self, sentences, beam=None, count=1):
+        self.asked += sentences
+        return [[Candidate(self.function(text), 0.5)] for text in sentences]
+
+
+def around(function, source="en", target="en"):
+    return Translator(Scripted(function), Profile.learn(SEEN, source, target))
+
+
+def bracket(text):
+    return f"[{text}]"
+
+
+MISBEHAVIOUR = {
+    "drops everything": lambda _: "Something else.",
+    "says nothing": lambda _: "",
+    "says it twice": lambda text: f"{text} {text}",
+    "invents": lambda text: f"{SLOTS} %2$d {text}\n\ufffd",
+    "changes digits": lambda text: re.sub(r"\d", "7", text),
+    "drops spaces": lambda text: text.replace(" ", ""),
+    "reverses": lambda text: " ".join(reversed(text.split())),
+}
+
+
+@pytest.mark.parametrize(
+    "line", ["", "   ", "***", "\t- 12.5 -", "🎉", "https://example.org", "%s"]
+)
+def test_a_line_with_no_words_passes_through(line):
+    assert around(bracket).translate([line]) == [line]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("We won. 🎉 Dinner is at eight.", "[We won.] 🎉 [Dinner is at eight.]"),
+        ("Mr. Fox won. It is over! 🎉", "[Mr. Fox won.] [It is over!] 🎉"),
+        ("  - The fox\t", "  - [The fox]\t"),
+        ("<b>The fox</b>", "<b>[The fox]</b>"),
+        ("The\rquick\u2028fox", "[The quick fox]"),
+        ("Ko\u0308ln", "[Köln]"),
+        ("it’s a fox", "[it's a fox]"),
+        ("A fox in Łódź", "[A fox in Łódź]"),
+    ],
+)
+def test_what_goes_through_the_system(line, expected):
+    assert around(bracket).translate([line]) == [expected]
+
+
+def test_chinese_sentences_are_joined_without_a_space():
+    assert around(str, "zh", "zh").translate(["我们赢了。晚饭八点。"]) == ["我们赢了。晚饭八点。"]
+    assert around(lambda _: "Ok.", "zh").translate(["我们赢了。晚饭八点。"]) == ["Ok. Ok."]
+
+
+@pytest.mark.parametrize("fault", MISBEHAVIOUR)
+@pytest.mark.parametrize(
+    "kept",
+    [
+        ["4.400.117"],
+        ["12", "35"],
+        ["%2$d", "{{box.title}}"],
+        ["https://example.org/a?b=c", "anne@example.org"],
+        [str(number) for number in range(1001, 1021)],
+    ],
+)
+def test_protected_text_appears_exactly_once_whatever_the_system_does(fault, kept):
+    [output] = around(MISBEHAVIOUR[fault]).translate([f"Move {' to '.join(kept)} now"])
+    assert [output.count(text) for text in kept] == [1] * len(kept)
+    assert sorted(re.findall(r"\d+", output)) == sorted(re.findall(r"\d+", " ".join(kept)))
+    assert not set(output) & set(SLOTS + "\n\ufffd")
+
+
+def test_spans_are_kept_apart_from_what_would_change_them():
+    translator = around(lambda text: text.replace(" and ", "").replace(" now", ".Now"))
+    lines = ["Say 100 and 200 times", "See www.example.org now"]
+    assert translator.translate(lines) == ["Say 100 200 times", "See www.example.org .Now"]
+
+
+def test_a_lost_span_goes_back_near_its_place():
+    translator = around(lambda _: "One two three four.")
+    assert translator.translate(["Aa bb %s cc dd.", "Aa bb cc %s."]) == [
+        "One two %s three four.",
+        "One two three four %s.",
+    ]
+
+
+def test_short_numbers_are_masked_only_if_the_system_gets_them_wrong():
+    translator = around(lambda text: text.replace("2", "two"))
+    assert translator.translate(["I see 3 dogs", "I see 2 dogs"]) == [
+        "I see 3 dogs",
+        "I see 2 dogs",
+    ]
+    assert translator.system.asked == ["I see 3 dogs", "I see 2 dogs", f"I see {SLOTS[0]} dogs"]
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "asked"),
+    [
+        ("en", "WHERE AM I IN PARIS?", "Where am I in Paris?"),
+        ("de", "DIE STRASSE IN KÖLN", "Die Straße in Köln"),
+        ("tr", "IŞIK İÇİN", "Işık için"),
+    ],
+)
+def test_capitals_are_translated_as_normal_text(language, line, asked):
+    translator = around(str, language, language)
+    assert translator.translate([line]) == [line]
+    assert translator.system.asked == [asked]
+
+
+def test_capitals_follow_the_target_language_and_spare_placeholders():
+    translator = around(lambda text: text.replace("For light", "Işık için"), "en", "tr")
+    assert translator.translate(["FOR LIGHT %s"]) == ["IŞIK İÇİN %s"]
+
+
+@pytest.mark.parametrize("line", ["fox dog " * 2500, "fox, dog. The " * 1700, "我们赢了" * 2000])
+def test_all_of_a_huge_line_is_translated_in_short_pieces(line):
+    translator = around(str)
+    assert translator.translate([line]) == [line]
+    assert max(len(text.encode()) for text in translator.system.asked) <= translator.profile.longest
+
+
+@given(st.text(st.one_of(st.characters(), st.sampled_from("fox 12.%s{}<b>\n🎉"))))
+@pytest.mark.parametrize("fault", MISBEHAVIOUR)
+def test_any_text_gives_one_line_with_its_digits(fault, line):
+    [output] = around(MISBEHAVIOUR[fault]).translate([line])
+    assert len(f"{output}.".splitlines()) == 1
+    assert sum(map(str.isdecimal, output)) >= sum(map(str.isdecimal, line))
+    assert output.strip() or not any(map(str.isalnum, line))
+
+
+def test_a_bare_string_is_refused():
+    with pytest.raises(PlaitError, match="list of sentences"):
+        around(str).translate("The fox")

@@ -1,0 +1,124 @@
+"""What holds for every recipe, and for every way of wiring encoders to reads."""
+
+import random
+import shutil
+
+import numpy as np
+import pytest
+import torch
+
+import plait
+from plait.neural.batches import Column
+from plait.neural.hardware import Hardware
+from plait.neural.learner import NeuralLearner
+from plait.neural.team import Team
+from plait.nn.int8.twins import quantize
+from plait.nn.network import Network, Predictor
+from plait.recipes import sizing, tables
+from plait.system import Budget, Job
+from plait.text.corpus import Corpus
+from plait.text.subwords import END
+
+BOTH = {
+    "source": {"kind": "transformer", "view": "source", "layers": 1},
+    "hint": {"kind": "transformer", "view": "hint", "layers": 1},
+}
+DERIVED = {
+    "both": {"kind": "join", "over": ["source", "hint"]},
+    "more": {"kind": "feedforward", "over": "hint"},
+}
+WIRINGS = {
+    "serial": (BOTH, [{"over": ["source"]}, {"over": ["hint"]}]),
+    "sum": (BOTH, [{"over": ["source", "hint"], "fusion": "sum"}]),
+    "join-and-concat": (BOTH | DERIVED, [{"over": ["both", "more"], "fusion": "concat"}]),
+}
+CPU = Hardware.find("cpu")
+
+
+def recipe_for(name, settings):
+    if name in WIRINGS:
+        encoders, reads = WIRINGS[name]
+        given = {"encoders": encoders, "decoder": {"reads": reads}}
+    else:
+        given = tables.read(name)
+    given = tables.merge(given, tables.nest(settings))
+    return sizing.complete(given, sizing.Facts(1_000, 30), Budget(steps=1), CPU)
+
+
+@pytest.mark.parametrize("int8", [False, True])
+@pytest.mark.parametrize("name", [*tables.BUILT_IN, *WIRINGS])
+def test_stepping_equals_teacher_forcing(name, int8, toy):
+    torch.manual_seed(0)
+    recipe = recipe_for(name, toy.settings | {"decoder.layers": 2})
+    network = Network(recipe, 30, torch.arange(1, 30)).requires_grad_(False)
+    for parameter in network.parameters():
+        parameter.normal_(float(parameter.ndim == 1), 0.1)
+    rows, sentences = np.arange(2), [[5, 6, 7, 8, 9], [10, 11]]
+    views = {
+        view: Column([sentences[:: (-1) ** i]]).padded(rows) for i, view in enumerate(recipe.views)
+    }
+    target = np.array([[3, 4, 5, END], [9, 8, 7, END]])
+    states = network({k: torch.from_numpy(v) for k, v in views.items()}, torch.from_numpy(target))
+    whole = (states @ network.softmax_weight().T).log_softmax(-1).numpy()
+
+    predictor = Predictor(network)
+    if int8:
+        quantize(predictor)
+    step, tokens, order = predictor.start(views, capacity=8), np.full(2, END), rows
+    for at in range(4):
+        parents = rows[::-1].copy() if at else rows  # swap the hypotheses, as search would
+        order = order[parents]
+        scores, ids = step(at, parents, tokens[parents], 29)
+        expected = np.take_along_axis(whole[order, at], ids - 1, 1)
+        np.testing.assert_allclose(scores, expected, atol=0.08 if int8 else 1e-4)
+        tokens = target[order, at]
+
+
+@pytest.fixture(scope="module", params=tables.BUILT_IN)
+def trained(request, toy, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param) / "model"
+    return toy.train(folder, recipe=request.param, steps=30), folder
+
+
+def test_a_translation_does_not_depend_on_its_batch(trained, toy):
+    translator, _ = trained
+    lines = [source for source, _ in toy.unseen[:20]]
+    together = translator.propose([" ".join(lines).replace(".", ""), *lines])[1:]
+    assert together == [translator.propose([line])[0] for line in lines]
+
+
+def test_a_moved_model_gives_the_same_output(trained, toy, tmp_path):
+    translator, folder = trained
+    moved = shutil.copytree(folder, tmp_path / "elsewhere")
+    lines = [source for source, _ in toy.unseen]
+    assert plait.load(moved, device="cpu").propose(lines) == translator.propose(lines)
+    assert not any(str(folder.parent).encode() in path.read_bytes() for path in moved.iterdir())
+
+
+def test_every_system_gives_one_line_for_each(trained):
+    lines = ["", " ", "hund katze " * 100, "<b>Hund</b> &amp; {x}", "ein\rhund\u2028und\n", "\0"]
+    for system in trained[0], trained[0].system:
+        assert len(system.translate(lines)) == len(lines)
+        assert system.translate([]) == []
+    assert all(len(f"{line}.".splitlines()) == 1 for line in trained[0].translate(lines))
+
+
+class Nobody:
+    def __getattr__(self, name):
+        return lambda *_: None
+
+
+@pytest.mark.parametrize("name", WIRINGS)
+def test_a_task_that_needs_the_second_view_is_learned_from_it(name, toy, tmp_path):
+    chance = random.Random(0)
+    hints = [" ".join(chance.sample("abcdefgh", 2)) for _ in range(600)]
+    corpus = Corpus({"source": ["say it"] * 600, "hint": hints}, [h.upper() for h in hints])
+    job = Job(Budget(steps=80), 1, tmp_path, lambda _: {"none": 0}, Nobody())
+    system = NeuralLearner(recipe_for(name, toy.settings), CPU, Team()).learn(corpus, job).system
+
+    def accuracy(hints):
+        found = system.propose_from({"source": corpus.source, "hint": hints})
+        return np.mean([a[0].text == b for a, b in zip(found, corpus.target, strict=True)])
+
+    assert accuracy(hints) > 0.95
+    assert accuracy(chance.sample(hints, len(hints))) < 0.1

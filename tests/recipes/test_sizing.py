@@ -1,0 +1,76 @@
+import pytest
+
+from plait.errors import PlaitError
+from plait.neural.hardware import Hardware
+from plait.recipes import sizing, tables
+from plait.system import Budget
+
+
+def sized(tokens=400_000, steps=2_000, sets=()):
+    given = tables.nest(tables.parse(sets))
+    facts = sizing.Facts(tokens, characters=100)
+    return sizing.complete(given, facts, Budget(steps=steps), Hardware.find("cpu", 2))
+
+
+def test_more_text_gets_more_pieces():
+    assert sized(2_000).vocabulary.size < sized().vocabulary.size < sized(10**8).vocabulary.size
+
+
+def test_a_larger_budget_gets_a_larger_model_and_more_dropout():
+    short, long = sized(steps=200).model, sized(steps=20_000).model
+    assert short.width < long.width
+    assert short.dropout < long.dropout
+
+
+def test_a_tiny_corpus_gets_a_small_model_whatever_the_budget():
+    assert sized(2_000, 100_000).model.width < sized(10**7, 100_000).model.width
+
+
+def test_set_overrides_one_key_and_leaves_its_neighbours():
+    recipe = sized(sets=["encoders.source.layers=7", "optimizer.kind=adam", "model.dropout = 0"])
+    assert recipe.encoders["source"].layers == 7
+    assert (recipe.optimizer.kind, recipe.model.dropout) == ("adam", 0)
+    assert recipe.model.width == sized().model.width
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("model.widht=128", "no setting model.widht. Beside it are width, heads"),
+        ("modle.width=128", "no setting modle. Beside it are .*model"),
+        ("encoders.source.depth=2", "no setting .*depth"),
+        ("model.width=wide", "at model.width: Expected `int`"),
+        ("model.width=100", "multiples of 16"),
+        ("model.dropout=1.5", "at model.dropout"),
+        ("model=3", "at model: Expected `object`"),
+        ("optimizer.kind=sgd", "at optimizer.kind"),
+        ("optimizer.learning_rate=inf", "at optimizer.learning_rate"),
+        ("decoder.reads=[{over=['other']}]", "reads 'other', which is no earlier encoder"),
+        ("encoders.source.view=tree", "the view 'tree'"),
+        ("model.width", "write KEY=VALUE"),
+    ],
+)
+def test_a_mistake_in_a_setting_is_named(setting, message):
+    with pytest.raises(PlaitError, match=message):
+        sizing.check(tables.nest(tables.parse([setting])), None)
+
+
+def test_a_recipe_file_may_name_its_own_encoders(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(
+        '[encoders]\ntext = { kind = "transformer", view = "source" }\n'
+        '[decoder]\nreads = [{ over = ["text"] }]\n',
+        encoding="utf-8-sig",
+    )
+    recipe = sizing.complete(
+        tables.read(path), sizing.Facts(1, 1), Budget(steps=1), Hardware.find()
+    )
+    assert list(recipe.encoders) == ["text"]
+
+
+def test_a_bad_recipe_names_the_line_or_the_choices(tmp_path):
+    (tmp_path / "bad.toml").write_text("[model]\nwidth = = 3\n")
+    with pytest.raises(PlaitError, match=r"bad.toml: .*line 2"):
+        tables.read(tmp_path / "bad.toml")
+    with pytest.raises(PlaitError, match="transformer"):
+        tables.read("transfromer")
