@@ -58,3 +58,10 @@ def test_t_test():
     assert (ours.t, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue))
     assert ours.mean == pytest.approx(second.mean() - first.mean())
     assert ours.deviation == pytest.approx(stats.tstd(second - first))
+
+
+def test_rounding_error_is_not_evidence():
+    # Each sentence gains one word in three, but 100 - 66.67 and 66.67 - 33.33 differ as floats.
+    outputs = ["x x y", "a x y"], ["a x y", "a b y"]
+    test = plait.score(["a b c"] * 2, *outputs, metrics="wer", t_test=True).compare(0, 1, "wer")
+    assert (test.t_test.t, test.t_test.p) == (None, 0.5)

@@ -8,6 +8,7 @@ import numpy as np
 from plait.metrics.metric import Array, Metric
 
 LEVEL = 0.05
+ROUNDING = 1e-9  # scores closer than this differ only by floating-point error
 SAMPLES_AT_ONCE = 50  # bounds the memory for a long test set
 
 
@@ -63,8 +64,8 @@ def paired_t_test(first: Array, second: Array) -> TTest:
     differences = np.asarray(second) - np.asarray(first)
     count = len(differences)
     mean, deviation = mean_and_deviation(differences)
-    if deviation == 0:
-        return TTest(mean, 0.0, None, 1.0 if mean == 0 else min(1.0, 2 * 0.5**count))
+    if deviation < ROUNDING:
+        return TTest(mean, 0.0, None, 1.0 if abs(mean) < ROUNDING else min(1.0, 2 * 0.5**count))
     t = mean / (deviation / math.sqrt(count))
     return TTest(mean, deviation, t, float(2 * stdtr(count - 1, -abs(t))))
 

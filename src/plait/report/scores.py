@@ -1,11 +1,12 @@
 """What `plait.score` returns."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
 
-from plait.metrics.significance import LEVEL, TTest
+from plait.metrics.significance import LEVEL, ROUNDING, TTest
 from plait.report.table import Table, listing, p_text
 
 
@@ -73,8 +74,7 @@ class Scores:
 
     def compare(self, baseline: str | int, system: str | int, metric: str) -> Comparison:
         """The test of any system against any other."""
-        by_key = {(each.baseline, each.system, each.metric): each for each in self.comparisons}
-        return by_key[self[baseline].name, self[system].name, metric]
+        return self._tests[self[baseline].name, self[system].name, metric]
 
     def to_dict(self, *, sentences: bool = False) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""
@@ -106,6 +106,10 @@ class Scores:
     def __repr__(self) -> str:
         parts = [*map(str, self.tables()), "\n".join(self.verdicts()), "\n".join(self.method())]
         return "\n\n".join(filter(None, parts))
+
+    @cached_property
+    def _tests(self) -> dict[tuple[str, str, str], Comparison]:
+        return {(each.baseline, each.system, each.metric): each for each in self.comparisons}
 
     def _score_table(self) -> Table:
         baseline = self.systems[0]
@@ -170,12 +174,18 @@ class Scores:
     def _verdict(self, metric: str) -> str:
         info = self.metrics[metric]
         choose = max if info.higher_is_better else min
-        best = choose(self.systems, key=lambda system: system.scores[metric]).name
-        tests = [each for each in self.comparisons if (each.metric, each.system) == (metric, best)]
-        if not any(test.difference for test in tests):
+        top = choose(system.scores[metric] for system in self.systems)
+        best = [each.name for each in self.systems if abs(each.scores[metric] - top) < ROUNDING]
+        others = [each.name for each in self.systems if each.name not in best]
+        if not others:
             return f"{info.heading}: the scores are the same."
-        beaten = [test.baseline for test in tests if test.verdict == "better"]
-        level = [test.baseline for test in tests if test.verdict != "better"]
+        beaten = [
+            other
+            for other in others
+            if all(self.compare(other, name, metric).verdict == "better" for name in best)
+        ]
+        level = [other for other in others if other not in beaten]
         clauses = [f"holds over {listing(beaten)}"] if beaten else []
         clauses += [f"could be chance over {listing(level)}"] if level else []
-        return f"{info.heading}: {best} scores best. Its lead {', but '.join(clauses)}."
+        leads = "scores best. Its lead" if len(best) == 1 else "tie for best. Their lead"
+        return f"{info.heading}: {listing(best)} {leads} {', but '.join(clauses)}."
