@@ -27,6 +27,8 @@ def one(metric, reference, output, language="en", **options):
         # Three of the six pairs of words are in order.
         ("ribes", "cats chase dogs daily", "dogs chase cats daily", 50),
         ("ribes", "a b c d", "a b x", 100 * (2 / 3) ** 0.25 * math.exp(1 - 4 / 3) ** 0.1),
+        # The middle word has no context that is unique, so two of the three are placed.
+        ("ribes", "a a a", "a a a", 100 * (2 / 3) ** 0.25),
         ("ribes", "yes", "yes", 100),
         ("rouge1", "кошка спит дома", "Кошка спит.", 80),
         ("rouge1:measure=precision", "кошка спит дома", "Кошка спит.", 100),
@@ -86,7 +88,9 @@ def test_a_line_of_5000_words(vocabulary):
     assert errors["missing"] == errors["total"] == 1
 
 
-def test_meteor_says_what_it_used(tmp_path):
+def test_meteor_says_what_it_used(tmp_path, monkeypatch):
+    for home in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(home, str(tmp_path))
     (tmp_path / "same.txt").write_text("big, large\nCar automobile\n")
     wordnet = tmp_path / "dict"
     wordnet.mkdir()
@@ -96,7 +100,7 @@ def test_meteor_says_what_it_used(tmp_path):
     (wordnet / "data.adj").write_text("00000010 00 a 02 big(a) 0 large 1 000 | of a size\n")
     pair = ["the big cars"], ["the large automobiles"]
     for name in ("same.txt", "dict"):
-        scores = plait.score(*pair, metrics=f"meteor:synonyms={tmp_path / name}", language="en")
+        scores = plait.score(*pair, metrics=f"meteor:synonyms=~/{name}", language="en")
         assert scores[0].scores["meteor"] == pytest.approx(100 * (1 - 0.5 / 27))
         assert f"stem:snowball-en|synonyms:{name}-" in scores.metrics["meteor"].signature
     plain = plait.score(*pair, metrics="meteor", language="br")

@@ -31,13 +31,13 @@ class Meteor(WordMetric, MeanMetric, frozen=True):
         if stem:
             stages.append(cache(lambda word: (stem(word),)))
         if self.synonyms:
-            stages.append(_synonym_stage(_read_sets(Path(self.synonyms)), texts.language, stem))
+            stages.append(_synonym_stage(_read_sets(self.synonyms), texts.language, stem))
         return best_of(partial(_meteor, stages=stages), *self.tokens(texts))
 
     def settings(self, texts: Texts) -> dict[str, object]:
         synonyms = "no"
         if self.synonyms:
-            digest = hashlib.sha256(repr(_read_sets(Path(self.synonyms))).encode()).hexdigest()
+            digest = hashlib.sha256(repr(_read_sets(self.synonyms)).encode()).hexdigest()
             synonyms = f"{Path(self.synonyms).name}-{digest[:8]}"
         stem = f"snowball-{texts.language}" if self._stemmer(texts) else "none"
         return {**super().settings(texts), "stem": stem, "synonyms": synonyms}
@@ -92,7 +92,8 @@ def _synonym_stage(
     return lambda word: sets_of.get(base(word), ())
 
 
-def _read_sets(path: Path) -> list[list[str]]:
+def _read_sets(name: str) -> list[list[str]]:
+    path = Path(name).expanduser()  # a shell leaves the ~ in meteor:synonyms=~/file alone
     if not path.is_dir():
         return [line.replace(",", " ").replace(";", " ").split() for line in _lines(path)]
     # A synset is: offset, file, type, a hexadecimal count, then each word and a number. An

@@ -2,6 +2,8 @@
 
 import math
 from bisect import bisect_left, insort
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from plait.metrics.edits import as_strings
 from plait.metrics.metric import Array, MeanMetric, WordMetric, best_of
@@ -9,6 +11,11 @@ from plait.metrics.texts import Texts
 
 ALPHA = 0.25  # the weight of precision
 BETA = 0.10  # the weight of brevity
+
+
+class Context(NamedTuple):
+    width: int
+    place: int  # in the reference
 
 
 class Ribes(WordMetric, MeanMetric, frozen=True):
@@ -21,8 +28,7 @@ class Ribes(WordMetric, MeanMetric, frozen=True):
 
 def _ribes(reference_words: list[str], output_words: list[str]) -> float:
     reference, output = as_strings(reference_words, output_words)
-    places = (_place(reference, output, index) for index in range(len(output)))
-    ranks = [place for place in places if place is not None]
+    ranks = _ranks(reference, output)
     if len(ranks) < 2:  # there is no order to judge, which is no fault if the reference is a word
         in_order = float(len(ranks) == len(reference))
     else:
@@ -31,34 +37,38 @@ def _ribes(reference_words: list[str], output_words: list[str]) -> float:
     return float(in_order * (len(ranks) / len(output)) ** ALPHA * brevity**BETA)
 
 
-def _place(reference: str, output: str, index: int) -> int | None:
-    """Where the reference has this word, by the least context that is unique in both."""
-    word = output[index]
-    if word not in reference:
-        return None
-    if reference.count(word) == output.count(word) == 1:
-        return reference.index(word)
-
-    def unrepeated(phrase: str) -> bool:
-        return _at_most_once(phrase, reference) and _at_most_once(phrase, output)
-
-    # A longer phrase is never more frequent, so the width can be found by bisection. Trying
-    # each in turn takes minutes on an output that loops.
-    left = bisect_left(
-        range(index + 1), True, key=lambda n: unrepeated(output[index - n : index + 1])
-    )
-    room = len(output) - index
-    right = bisect_left(range(room), True, key=lambda n: unrepeated(output[index : index + n + 1]))
-    on_left = reference.find(output[index - left : index + 1]) if left <= index else -1
-    on_right = reference.find(output[index : index + right + 1]) if right < room else -1
-    if on_left >= 0 and (on_right < 0 or left <= right):
-        return on_left + left
-    return on_right if on_right >= 0 else None
+def _ranks(reference: str, output: str) -> list[int]:
+    """Where the reference has each output word, by the least context that is unique in both."""
+    last = len(reference) - 1
+    backwards = reversed(list(_contexts(reference[::-1], output[::-1])))
+    ranks = []
+    for left, right in zip(backwards, _contexts(reference, output), strict=True):
+        if left and (not right or left.width <= right.width):
+            ranks.append(last - left.place)
+        elif right:
+            ranks.append(right.place)
+    return ranks
 
 
-def _at_most_once(phrase: str, text: str) -> bool:
-    first = text.find(phrase)
-    return first < 0 or text.find(phrase, first + 1) < 0
+def _contexts(reference: str, output: str) -> Iterator[Context | None]:
+    """For each word, the shortest phrase that it begins which is found once in each text."""
+    # The end of a repeated phrase is repeated too, so `end` never goes back. Starting afresh at
+    # each word takes minutes on an output that loops.
+    end = 0
+    for start in range(len(output)):
+        end = max(end, start + 1)
+        while end <= len(output):
+            phrase = output[start:end]
+            if not (_repeated(phrase, output) or _repeated(phrase, reference)):
+                break
+            end += 1
+        place = reference.find(output[start:end]) if end <= len(output) else -1
+        yield Context(end - start, place) if place >= 0 else None
+
+
+def _repeated(phrase: str, text: str) -> bool:
+    first = text.find(phrase)  # `count` would miss copies that overlap
+    return first >= 0 and text.find(phrase, first + 1) >= 0
 
 
 def _ascending_pairs(ranks: list[int]) -> int:
