@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from plait.metrics.texts import Texts, identify
 from plait.metrics.tokenizers import TOKENIZERS
+from plait.text.folding import fingerprints
 
-# French puts a space before ? ! : and ; so only these marks show tokenisation.
-LOOSE_PUNCTUATION = re.compile(
-    r"\S [.,](?: (?![.,])|$)|[^\x00-\u2e7f] [^\x00-\u2e7f] [^\x00-\u2e7f] [。，]"
-)
+# French puts a space before ? ! : and ; so only full stops and commas show tokenisation.
+LOOSE_PUNCTUATION = re.compile(r"\S (?:[.,](?: (?![.,])|$)|[。，、،۔।])")
 SUBWORD_MARKS = re.compile(r"\w@@ |▁\w| ##\w")
 
 
@@ -37,7 +36,7 @@ def _flaws(lines: list[str]) -> Iterator[str]:
 
 
 def _failures(output: list[str], texts: Texts) -> Iterator[str]:
-    if output in texts.references:
+    if any(_same_words(output, reference) for reference in texts.references):
         yield "is the same text as the reference."
         return
     reference = texts.references[0] if texts.references else None
@@ -47,25 +46,34 @@ def _failures(output: list[str], texts: Texts) -> Iterator[str]:
     )
     if blank:
         yield f"is blank on {blank:,} of {len(texts):,} lines, scored as empty translations."
-    if texts.source is not None:
-        # A name or a number is rightly copied, and then the reference copies it too.
-        copied = sum(
-            texts.source[row].split()
-            == line.split()
-            != (reference[row].split() if reference else [])
-            for row, line in enumerate(output)
-        )
-        if copied > len(texts) / 20:
-            yield f"is a copy of the source, untranslated, on {copied:,} of {len(texts):,} lines."
+    if texts.source is not None and (copied := _copied(output, texts)) > len(texts) / 20:
+        yield f"is a copy of the source, untranslated, on {copied:,} of {len(texts):,} lines."
     elif (
         reference
         and _foreign(output, reference)
         and (seen := identify(output)) != (own := identify(reference))
     ):
+        advice = " It may be a copy of the source, untranslated: give --source to check."
         yield (
-            f"looks like another language ({seen}) than the reference ({own}). It may be a copy "
-            "of the source, untranslated: give --source to check."
+            f"looks like another language ({seen}) than the reference ({own})."
+            + (advice if texts.source is None else "")
         )
+
+
+def _same_words(one: list[str], other: list[str]) -> bool:
+    return all(line.split() == twin.split() for line, twin in zip(one, other, strict=True))
+
+
+def _copied(output: list[str], texts: Texts) -> int:
+    """How many lines repeat the source, even if they were lower-cased or tokenised on the way."""
+    assert texts.source is not None
+    language = "und"  # the source's is not known
+    source = fingerprints(texts.source, language)
+    copied = (fingerprints(output, language) == source) & [bool(line.strip()) for line in output]
+    # A name or a number is rightly copied, and then a reference copies it too.
+    for reference in texts.references:
+        copied &= fingerprints(reference, language) != source
+    return int(copied.sum())
 
 
 def _foreign(output: list[str], reference: list[str]) -> bool:
