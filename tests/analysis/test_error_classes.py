@@ -23,6 +23,12 @@ def errors(reference, output, language="en", **options):
         ("en", "Today she went home.", "She went home today.", {"reordering": 1}),
         ("en", "the old and the new", "old and the new", {"missing": 1}),
         ("en", "a b c", "", {"missing": 3}),
+        ("en", "We don’t know.", "We don't know.", {}),
+        ("br", "Ma cʼhoar eo.", "Ma c’hoar eo.", {}),
+        ("br", "Ma c'hoar eo.", "Ma breur eo.", {"lexical": 1}),
+        ("fr", "Il boit l’eau.", "Il boit eau.", {"missing": 1}),
+        ("fr", "Il parle d'eau.", "Il parle l'eau.", {"lexical": 1}),
+        ("fr", "Je vois l'élève.", "Je vois les élèves.", {"inflection": 2}),
         ("ru", "Я вижу кошку.", "Я вижу кошка.", {"inflection": 1}),
         ("tr", "IŞIKLAR için geldi.", "ışık İÇİN geldi.", {"inflection": 1}),
         ("zh", "我今天去学校。", "今天我去学院。", {"reordering": 1, "lexical": 1}),
@@ -60,6 +66,8 @@ def test_the_nearest_reference_is_used():
     ("language", "line", "stated"),
     [
         ("en", "cats", "simplemma"),
+        ("tur_Latn", "kediler", "simplemma"),
+        ("hr", "mačke", "simplemma"),
         ("eu", "katuak", "Snowball stems, as there is no lemmatiser for eu"),
         ("br", "kizhier", "each word's first 4 letters, as there is no lemmatiser for br"),
         ("zh", "猫", "none"),
@@ -81,6 +89,12 @@ def test_the_users_lemmas(lemmas):
     pair = "Gwelet kizhier.", "Gwelet gazh."
     assert errors(*pair, "br") == {"lexical": 1}
     assert errors(*pair, "br", lemmas=lemmas) == {"inflection": 1}
+
+
+@pytest.mark.parametrize("lemmas", ["voir le élève", "voir élève"])
+def test_an_elided_word_may_have_a_lemma_of_its_own(lemmas):
+    found = errors("Vois l'élève", "Voyez l'élève", "fr", lemmas=[[lemmas]] * 2)
+    assert found == {"inflection": 1}
 
 
 @pytest.mark.parametrize(

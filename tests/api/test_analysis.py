@@ -22,6 +22,15 @@ def test_rates_and_change():
     assert "* -75.0%" in str(counts)
 
 
+def test_with_several_references_the_change_is_that_of_the_rates():
+    outputs = ["a b c x"], ["p q r s t u v x"]
+    counts = plait.analyze_errors(
+        ["a b c d"], *outputs, extra_references=[["p q r s t u v w"]], language="en"
+    )
+    assert [system.rates["total"] for system in counts.systems] == [25, 12.5]
+    assert counts[1].change["total"] == -50
+
+
 def test_change_is_over_all_pairs_of_runs():
     outputs = [dropping(count) for count in (2, 4, 1, 3)]
     baseline, system = plait.analyze_errors(dropping(0), outputs, language="en", runs=2).runs

@@ -62,7 +62,8 @@ def test_chinese_is_recognised_without_being_named(tmp_path):
     (tmp_path / "ref").write_text("我今天想去学校。\n", encoding="utf-8")
     (tmp_path / "out").write_text("我今天想去商店。\n", encoding="utf-8")
     assert "tok:zh" in run("score ref out").stdout
-    assert run("score ref out").stdout == run("score ref out --to zh_CN").stdout
+    for code in ("zh_CN", "zho_Hans", "cmn"):
+        assert run("score ref out").stdout == run(f"score ref out --to {code}").stdout
 
 
 def test_analyze_errors():

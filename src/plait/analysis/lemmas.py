@@ -1,8 +1,9 @@
 """Lemmas, which tell a wrong form of the right word from a wrong word."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from plait.errors import PlaitError
 from plait.metrics.stems import stemmer
@@ -11,6 +12,10 @@ from plait.metrics.tokenizers import TOKENIZERS
 from plait.text.languages import lower
 
 PREFIX = 4  # letters that stand in for a lemma, as in Hjerson
+SIMPLEMMA_CODES = {"bs": "hbs", "hr": "hbs", "sr": "hbs", "no": "nb", "fil": "tl"}
+ELIDING = frozenset({"ca", "fr", "it", "oc"})  # l'eau is two words, and Breton's c'hoar is one
+ELISION = re.compile(r"(?<=\w['’ʼ])(?=\w)")
+APOSTROPHES = str.maketrans("’ʼ", "''")
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,11 @@ class Lemmatiser:
     lemma: Callable[[str], str]  # of a lower-case word
 
     def analyse(self, lines: list[str], language: str) -> list[Words]:
-        form = cache(lambda word: lower(word, language))
+        form = cache(partial(_form, language=language))
         lemma = cache(lambda word: form(self.lemma(word)))
         sentences = []
-        for words in map(TOKENIZERS["words"], lines):
+        for line in lines:
+            words = _words(line, language)
             forms = list(map(form, words))
             sentences.append(Words(words, forms, list(map(lemma, forms))))
         return sentences
@@ -44,16 +50,17 @@ def best_lemmatiser(texts: Texts) -> Lemmatiser:
     language = texts.language
     if texts.unspaced_tokenizer:
         return Lemmatiser("none: each character counts as a word, and none is inflected", str)
+    code = SIMPLEMMA_CODES.get(language, language)
     try:
-        simplemma.lemmatize("a", language)
+        simplemma.lemmatize("a", code)
     except ValueError:
         lacking = f"as there is no lemmatiser for {language}"
         if stem := stemmer(language):
             return Lemmatiser(f"Snowball stems, {lacking}", stem)
         return Lemmatiser(f"each word's first {PREFIX} letters, {lacking}", lambda w: w[:PREFIX])
     return Lemmatiser(
-        f"simplemma {simplemma.__version__} for {language}",
-        cache(lambda word: simplemma.lemmatize(word, language)),
+        f"simplemma {simplemma.__version__} for {code}",
+        cache(lambda word: simplemma.lemmatize(word, code)),
     )
 
 
@@ -61,7 +68,7 @@ def listed_lemmatiser(lines: list[str], name: str, language: str) -> Lemmatiser:
     """From a word list: a form, a tab and its lemma. A word that is not listed is its own lemma."""
     table: dict[str, str] = {}
     for number, line in enumerate(composed(lines), 1):
-        cells = [cell.strip() for cell in lower(line, language).split("\t")]
+        cells = [cell.strip() for cell in _form(line, language).split("\t")]
         if not any(cells):
             continue
         if len(cells) < 2 or not all(cells[:2]):
@@ -77,8 +84,8 @@ def with_lemmas(lines: list[str], lemma_lines: list[str], name: str, language: s
     """Sentences beside their lemmatised copies, which may have punctuation split off or not."""
     sentences = []
     for number, (line, copy) in enumerate(zip(lines, composed(lemma_lines), strict=True), 1):
-        for split in (TOKENIZERS["words"], str.split):
-            words, lemmas = split(line), split(lower(copy, language))
+        for split in (partial(_words, language=language), TOKENIZERS["words"], str.split):
+            words, lemmas = split(line), split(_form(copy, language))
             if len(words) == len(lemmas):
                 break
         else:
@@ -86,5 +93,17 @@ def with_lemmas(lines: list[str], lemma_lines: list[str], name: str, language: s
                 f"{name}, line {number}: {len(lemmas)} lemmas for {len(words)} words. Give one "
                 "lemma for each word, with the files in order: references, then outputs."
             )
-        sentences.append(Words(words, [lower(word, language) for word in words], lemmas))
+        sentences.append(Words(words, [_form(word, language) for word in words], lemmas))
     return sentences
+
+
+def _words(line: str, language: str) -> list[str]:
+    words = TOKENIZERS["words"](line)
+    if language in ELIDING:
+        return [part for word in words for part in ELISION.split(word)]
+    return words
+
+
+def _form(text: str, language: str) -> str:
+    """Case and the shape of an apostrophe are typography, not a choice of word or ending."""
+    return lower(text, language).translate(APOSTROPHES)

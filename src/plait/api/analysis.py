@@ -114,7 +114,8 @@ def _over_runs(group: list[SystemErrors], baseline: list[SystemErrors]) -> RunEr
 
 
 def _change(baseline: SystemErrors, system: SystemErrors, column: str) -> float | None:
-    before, after = baseline.counts[column], system.counts[column]
+    # Of rates, which the bootstrap tests: each output's nearest references have their own length.
+    before, after = baseline.rates[column], system.rates[column]
     if not before:
         return None if after else 0.0
     return 100 * (after - before) / before

@@ -28,7 +28,7 @@ class Texts:
         self.references = [composed(column) for column in references]
         self.outputs = [composed(column) for column in outputs]
         self.source = None if source is None else composed(source)
-        self.stated_language = primary(language) if language else None
+        self.stated_language = _shortest_code(language) if language else None
         if any(len(column) != len(self) for column in self.references + self.outputs):
             raise ValueError("references and outputs must have the same number of sentences")
 
@@ -65,6 +65,16 @@ class Texts:
     def case_name(self, case: Case) -> str:
         """For a signature: the language is part of what lower-casing means."""
         return case if case == "mixed" else f"lc-{self.language}"
+
+
+def _shortest_code(language: str) -> str:
+    """`tr` for `tr-TR`, and also for FLORES's `tur_Latn`: lemmatisers know only the short code."""
+    code = primary(language)
+    if len(code) == 2:
+        return code
+    from babel.core import get_global  # slow to load
+
+    return primary(get_global("language_aliases").get(code, code))
 
 
 def composed(lines: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ Tokenizer = Literal["13a", "zh", "intl", "char", "none", "words", "alphanumeric"
 Split = Callable[[str], list[str]]
 
 FOR_ANY_SCRIPT = frozenset({"words", "alphanumeric"})
-CHINESE = frozenset({"zh", "zho", "chi", "cmn", "yue", "wuu", "lzh"})
+CHINESE = frozenset({"zh", "yue", "wuu", "lzh"})
 
 # Scripts that put no space between words.
 _UNSPACED = (

@@ -15,7 +15,7 @@ from plait.report.table import Table
 
 @dataclass(frozen=True)
 class SystemErrors:
-    """One output's errors by class. `change` is in percent of the baseline's count.
+    """One output's errors by class. `change` is in percent of the baseline's rate.
 
     The baseline has no `change` or `p`, and a change from no errors at all is None.
     """
@@ -85,7 +85,7 @@ class ErrorCounts:
         return Section(
             "Errors",
             text=[
-                "Each word that differs from the reference is put in one class. A good "
+                "Each word that differs from the nearest reference is put in one class. A good "
                 "translation in other words counts too, so compare systems, not absolute numbers."
             ],
             figures=[Bars("Errors per 100 reference words", list(CLASSES), rates)],
