@@ -1,3 +1,4 @@
+import os
 import statistics
 from pathlib import Path
 
@@ -43,17 +44,29 @@ def test_files_of_one_name_are_told_apart():
     assert [system.name for system in scores.systems] == ["a/out.en", "b/out.en", "b/out.en (3)"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="there is no /dev/fd")
+def test_a_pipe_is_named_by_its_place():
+    read, write = os.pipe()
+    os.write(write, Path("good.en").read_bytes())
+    os.close(write)
+    scores = plait.score("ref.en", ["good.en", f"/dev/fd/{read}"])
+    os.close(read)
+    assert scores["output 2"].scores == scores["good.en"].scores
+
+
 @pytest.mark.parametrize(
     ("arguments", "options", "message"),
     [
         (("ref.en", GOOD[:2]), {}, "output 1 has 2 lines, but ref.en has 3"),
-        (("ref.en", GOOD), {"source": ["a"]}, "the source has 1 lines, but ref.en has 3"),
+        (("ref.en", GOOD), {"source": ["a"]}, "the source has 1 line, but ref.en has 3"),
         (("ref.en", ["good.en", "pour.en"]), {}, "pour.en: No such file"),
         (("ref.en", ["x.en", "y.en"]), {}, "x.en: No such file"),
         (("The cat sat.", "The cat."), {}, "To give a sentence, put it in a list"),
         (([REFERENCE, GOOD], POOR), {}, "further references go in extra_references"),
         ((REFERENCE, ["a", None, "c"]), {}, "output 1, sentence 2: found NoneType"),
         ((REFERENCE, ["good.en"] * 3), {}, "could be file names or sentences"),
+        ((REFERENCE, set(GOOD)), {}, "an output: found set. Give a file name or a list"),
+        ((REFERENCE, {"mine": None}), {}, "mine: found NoneType"),
         (([], []), {}, "the reference is empty"),
         (("ref.en",), {}, "no output to score"),
         ((None, GOOD), {"source": POOR}, "bleu needs a reference"),
@@ -82,6 +95,12 @@ def test_verdicts_follow_the_direction_of_the_metric():
         "WER (lower is better): good scores best. "
         "Its lead holds over poor, but could be chance over twin."
     )
+
+
+def test_a_tie_is_not_a_lead():
+    scores = plait.score(REFERENCE * 9, {"poor": POOR * 9, "a": GOOD * 9, "b": GOOD * 9})
+    assert scores.verdicts()[0] == "BLEU: a and b tie for best. Their lead holds over poor."
+    assert "_tests" not in scores.to_dict()
 
 
 def test_repeated_runs():

@@ -86,6 +86,12 @@ def test_one_system_and_many_sentences(show):
     assert page.locator("#more").is_hidden()
 
 
+def test_references_are_told_apart(show):
+    page = show(plait.score, ["a b"], ["a c"], extra_references=[["a d"]], language="en")
+    labels = page.locator("article .small").all_inner_texts()
+    assert labels[:2] == ["Line 1 · Reference 1", "Reference 2"]
+
+
 def test_markup_stays_text(show):
     line = "</script><b id=x>bold</b>  &amp; {{ 7 * 7 }} <!-- 🎉 \"quoted\" 'too'"
     name = "<b id=x>\"name'"

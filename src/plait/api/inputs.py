@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ Outputs = Text | Sequence[Text] | Mapping[str, Text]
 Result = TypeVar("Result")
 
 FILE_NAME = re.compile(r".*\.\w+|\S*/\S*")  # only to choose the more helpful of two errors
+NAMELESS = re.compile(r"/dev/stdin|/(dev|proc/\w+)/fd/\d+")  # a pipe, as from the shell's <(...)
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def read_inputs(
         if text is not None:
             columns[name] = read_text(text, name, encoding, next(iter(columns.values()), None))
     if not columns:
-        raise PlaitError("Give a reference, or else the source.")
+        raise PlaitError("Give a reference, or else the source with --source.")
     systems = _read_outputs(outputs, next(iter(columns.values())), encoding)
     if runs < 1 or len(systems) % runs:
         raise PlaitError(
@@ -98,7 +99,7 @@ def read_text(text: Text, name: str, encoding: str, like: Column | None = None) 
     if isinstance(text, str | os.PathLike):
         column = Column(name, read_lines(Path(text), encoding), Path(text))
     else:
-        column = Column(name, list(text))
+        column = Column(name, _in_order(text, name))
         for number, line in enumerate(column.lines, 1):
             if not isinstance(line, str):
                 raise PlaitError(
@@ -108,8 +109,9 @@ def read_text(text: Text, name: str, encoding: str, like: Column | None = None) 
     if like is None and not any(map(str.strip, column.lines)):
         raise PlaitError(f"{column} is empty. Give a text with one sentence on each line.")
     if like is not None and len(column.lines) != len(like.lines):
+        count = "1 line" if len(column.lines) == 1 else f"{len(column.lines)} lines"
         raise PlaitError(
-            f"{column} has {len(column.lines)} lines, but {like} has {len(like.lines)}. "
+            f"{column} has {count}, but {like} has {len(like.lines)}. "
             "Each sentence needs one line in both, in the same order."
         )
     return column
@@ -120,11 +122,11 @@ def _read_outputs(arguments: Iterable[Outputs], reference: Column, encoding: str
     given = [each for argument in arguments for each in _systems(argument, reference)]
     if not given:
         raise PlaitError("There is no output to score. Give at least one after the reference.")
-    short = _short_names([Path(text) for _, text in given if isinstance(text, str | os.PathLike)])
+    short = _short_names([path for _, text in given if (path := _named_file(text))])
     columns: dict[str, Column] = {}
     for number, (name, text) in enumerate(given, 1):
         if name is None:
-            name = short[Path(text)] if isinstance(text, str | os.PathLike) else f"output {number}"
+            name = short[path] if (path := _named_file(text)) else f"output {number}"
         while name in columns:
             name = f"{name} ({number})"
         columns[name] = read_text(text, name, encoding, like=reference)
@@ -151,7 +153,7 @@ def _systems(argument: Outputs, reference: Column) -> list[tuple[str | None, Tex
         return [(None, argument)]
     if isinstance(argument, Mapping):
         return [(str(name), text) for name, text in argument.items()]
-    items: list[Any] = list(argument)
+    items = _in_order(argument, "an output")
     return [(None, item) for item in (items if _are_systems(items, reference) else [items])]
 
 
@@ -172,7 +174,20 @@ def _are_systems(items: list[Any], reference: Column) -> bool:
 
 
 def _is_file(name: str) -> bool:
-    return os.path.isfile(name)  # noqa: PTH113 - `Path.is_file` raises on a long sentence
+    """True of a pipe too. `Path`'s own tests would raise on a long sentence."""
+    return os.path.exists(name) and not Path(name).is_dir()  # noqa: PTH110
+
+
+def _named_file(text: Text) -> Path | None:
+    if isinstance(text, str | os.PathLike) and not NAMELESS.fullmatch(os.fspath(text)):
+        return Path(text)
+    return None
+
+
+def _in_order(items: object, name: str) -> list[Any]:
+    if not isinstance(items, Iterable) or isinstance(items, Set):
+        raise PlaitError(f"{name}: found {type(items).__name__}. Give a file name or a list.")
+    return list(items)
 
 
 def _short_names(paths: list[Path]) -> dict[Path, str]:

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-Reference = Annotated[Path, typer.Argument(help="A good translation, one sentence a line.")]
-OUTPUTS = typer.Argument(help="Systems' translations. The first is the baseline.")
+Reference = Annotated[
+    Path, typer.Argument(metavar="REFERENCE", help="A good translation, one sentence a line.")
+]
+OUTPUTS = typer.Argument(metavar="OUTPUT", help="Systems' translations. The first is the baseline.")
 Language = Annotated[
     str | None,
     typer.Option(

@@ -26,7 +26,11 @@ def side_by_side(
     texts: Texts, marked: Mapping[str, list[Marked]], rankings: list[Ranking]
 ) -> dict[str, Any]:
     """What `assets/sentences.js` reads."""
-    given = [("Reference", lines, texts.language) for lines in texts.references]
+    several = len(texts.references) > 1
+    given = [
+        (f"Reference {number}" if several else "Reference", lines, texts.language)
+        for number, lines in enumerate(texts.references, 1)
+    ]
     if texts.source:
         given.insert(0, ("Source", texts.source, ""))
     return {
