@@ -1,11 +1,15 @@
+import ctranslate2
 import pytest
 import sentencepiece
 
 import plait
 
 
-def test_ctranslate2_gives_the_same_translations(model, toy, tmp_path):
-    ctranslate2 = pytest.importorskip("ctranslate2")
+@pytest.mark.parametrize("positions", ["rotary", "sinusoidal"])
+def test_ctranslate2_gives_the_same_translations(model, toy, tmp_path, positions):
+    if positions != "rotary":
+        model = tmp_path / "model"
+        toy.train(model, steps=300, settings={"model.positions": positions})
     plait.export(model, tmp_path / "ct2")
     pieces = sentencepiece.SentencePieceProcessor(str(tmp_path / "ct2" / "sentencepiece.model"))
     lines = [source for source, _ in toy.unseen if not any(map(str.isdigit, source))]

@@ -48,6 +48,15 @@ def test_a_row_of_zeros_gives_zeros():
     assert not twins.Linear(linear(32, 32, norm=True))(torch.zeros(2, 32)).any()
 
 
+@pytest.mark.parametrize("width", [32, 96, 128])
+def test_rotation_makes_products_depend_on_distance_alone(width):
+    rotate, x = leaves.Rotate(heads=2), torch.randn(3, 5, 2 * width)[..., :width]
+    torch.testing.assert_close(twins.Rotate(rotate)(x, 70), rotate(x, 70))
+    near, far = rotate(x, 0), rotate(x, 70)
+    torch.testing.assert_close(near @ near.mT, far @ far.mT, atol=1e-3, rtol=0)
+    assert not torch.allclose(near @ near.mT, x @ x.mT, atol=1e-3)
+
+
 @pytest.mark.parametrize("causal", [False, True])
 @pytest.mark.parametrize("length", [1, 16, 37])
 def test_attention_over_a_grid(length, causal):

@@ -10,8 +10,8 @@ import torch
 from plait.errors import PlaitError, require
 from plait.neural.recipe import Recipe
 from plait.neural.system import SUBWORDS, NeuralSystem
-from plait.nn.layers import sinusoids
 from plait.nn.network import Network
+from plait.nn.positions import ROTARY_BASE, SINUSOID_BASE, sinusoids
 from plait.text.subwords import END, UNKNOWN
 
 _POSITIONS = 2048
@@ -49,8 +49,12 @@ def _spec(system: NeuralSystem) -> Any:
     specs = require("ctranslate2.specs", "export")
     network: Any = Network.holding(system.recipe, system.weights).requires_grad_(False)
     encoder, decoder, shape = network.encoders[0], network.decoder, system.recipe.model
-    layers = len(encoder.attention), len(decoder.layers)
-    spec = specs.TransformerSpec.from_config(layers, shape.heads)
+    rotary = {"rotary_dim": 0, "rotary_interleave": False, "rotary_base": ROTARY_BASE}
+    options = rotary if shape.positions == "rotary" else {}
+    spec = specs.TransformerSpec(
+        specs.TransformerEncoderSpec(len(encoder.attention), shape.heads, **options),
+        specs.TransformerDecoderSpec(len(decoder.layers), shape.heads, **options),
+    )
 
     # CTranslate2 wants the unknown token in the target vocabulary, though it is never written.
     outputs = np.union1d(network.outputs.numpy(), [UNKNOWN])
@@ -64,9 +68,10 @@ def _spec(system: NeuralSystem) -> Any:
     spec.config.add_source_eos = True
     spec.config.layer_norm_epsilon = 1e-5
 
-    positions = sinusoids(_POSITIONS, shape.width, torch.float32, torch.device("cpu")).numpy()
+    positions = sinusoids(torch.empty(1, _POSITIONS), 0, shape.width, SINUSOID_BASE).numpy()
     for side, ours in (spec.encoder, encoder), (spec.decoder, decoder):
-        side.position_encodings.encodings = positions
+        if shape.positions == "sinusoidal":
+            side.position_encodings.encodings = positions
         _norm(side.layer_norm, ours.norm)
     for layer, *ours in zip(
         spec.encoder.layer, encoder.attention, encoder.feedforward, strict=True

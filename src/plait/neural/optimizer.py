@@ -12,8 +12,13 @@ _BETAS = 0.9, 0.98
 _MOMENTUM = 0.9
 _UPDATE_SIZE = 0.33  # the root mean square of a Muon update, which lets it share Adam's rate
 # Coefficients of x, x³ and x⁵. Each is the minimax fit to 1 over the range that the one before
-# leaves, so that together they take any singular value from 0.02 to 1 to within 11% of one.
-_POLYNOMIALS = (7.2375, -19.6199, 13.787), (3.3099, -2.5749, 0.5526), (2.2227, -1.5566, 0.3842)
+# leaves, so that together they take any singular value from 0.008 to 1 to within 4% of one.
+_POLYNOMIALS = (
+    (7.2375, -19.6199, 13.787),
+    (4.0143, -3.4067, 0.7517),
+    (2.8383, -2.049, 0.4333),
+    (2.0145, -1.3684, 0.3671),
+)
 
 
 class OptimizerSettings(Settings, frozen=True):

@@ -1,15 +1,15 @@
 """The Transformer's sub-layers: pre-norm, with no biases."""
 
-from functools import cache
+from typing import Literal
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from plait.nn.dropout import dropout
-from plait.nn.leaves import Attend, Linear
+from plait.nn.leaves import Attend, Linear, Rotate
 from plait.nn.memory import Scope
+from plait.nn.positions import SINUSOID_BASE, sinusoids
 from plait.settings import Count, Settings, Share
 
 HEAD_UNIT = 16  # the int8 kernels work on this many features at once
@@ -22,34 +22,27 @@ class Shape(Settings, frozen=True):
     heads: Count
     feedforward: Count
     dropout: Share
+    positions: Literal["rotary", "sinusoidal"]
 
     def __post_init__(self) -> None:
         if self.width % (self.heads * HEAD_UNIT) or self.feedforward % HEAD_UNIT:
             raise ValueError(f"width / heads and feedforward must be multiples of {HEAD_UNIT}")
 
 
-@cache
-def sinusoids(length: int, width: int, dtype: torch.dtype, device: torch.device) -> Tensor:
-    """Position vectors, [length, width]: the sines, then the cosines."""
-    angles = np.outer(np.arange(length), 10_000 ** -(np.arange(0, width, 2) / width))
-    return torch.from_numpy(np.hstack([np.sin(angles), np.cos(angles)])).to(dtype).to(device)
-
-
 class Embedding(nn.Module):
-    """Token vectors plus sinusoidal positions."""
+    """Token vectors, plus their positions unless attention sees to those."""
 
     def __init__(self, tokens: int, shape: Shape) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.empty(tokens, shape.width))
         self.deviation = 0.5 * shape.width**-0.5
-        self.scale = shape.width**0.5
-        self.dropout = shape.dropout
+        self.shape = shape
 
     def forward(self, tokens: Tensor, start: int = 0) -> Tensor:
-        x = F.embedding(tokens, self.weight)
-        end = start + tokens.shape[1]
-        positions = sinusoids(1 << end.bit_length(), x.shape[-1], x.dtype, x.device)[start:end]
-        return dropout(torch.add(positions, x, alpha=self.scale), self.dropout)
+        x = F.embedding(tokens, self.weight) * self.shape.width**0.5
+        if self.shape.positions == "sinusoidal":
+            x = x + sinusoids(x, start, self.shape.width, SINUSOID_BASE)
+        return dropout(x, self.shape.dropout)
 
 
 class Cache:
@@ -57,12 +50,13 @@ class Cache:
 
     def __init__(self, capacity: int, like: Tensor) -> None:
         self.keys, self.values = like.new_empty(2, capacity, 1, like.shape[-1])
-        self.size = 0
+        self.size = self.steps = 0
 
     def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         start, self.size = self.size, self.size + keys.shape[0]
         self.keys[start : self.size] = keys
         self.values[start : self.size] = values
+        self.steps += 1
         return self.keys, self.values
 
 
@@ -75,11 +69,15 @@ class SelfAttention(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.project = Linear(shape.width, 3 * shape.width, norm=True)
+        self.rotate = Rotate(shape.heads) if shape.positions == "rotary" else None
         self.attend = Attend(shape.heads)
         self.exit = exit_linear(shape.width, shape)
 
     def forward(self, x: Tensor, scope: Scope, cache: Cache | None = None) -> Tensor:
         queries, keys, values = self.project(x).chunk(3, -1)
+        if self.rotate:
+            start = cache.steps if cache else 0
+            queries, keys = self.rotate(queries, start), self.rotate(keys, start)
         if cache:
             keys, values = cache.extend(keys, values)
         y: Tensor = self.exit(self.attend(queries, keys, values, scope), x)

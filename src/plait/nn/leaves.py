@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from plait.nn.dropout import dropout
 from plait.nn.memory import Grid, Indices, Scope, Table
+from plait.nn.positions import ROTARY_BASE, sinusoids
 
 Scores = NDArray[np.float32]
 
@@ -50,6 +51,21 @@ class Linear(nn.Module):
     def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
         y = F.linear(self.norm(x) if self.norm else x, self.weight)
         return dropout(y.relu() if self.relu else y, self.dropout, onto=residual)
+
+
+class Rotate(nn.Module):
+    """Rotary positions (Su et al. 2021): turn each head's two halves by an angle that grows."""
+
+    def __init__(self, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+
+    def forward(self, x: Tensor, start: int) -> Tensor:
+        """`x` is [batch, length, width], and its first position is `start`."""
+        sines, cosines = sinusoids(x, start, x.shape[2] // self.heads, ROTARY_BASE).chunk(2, -1)
+        crossed = x.unflatten(2, (self.heads, 2, -1)).flip(3).flatten(2)
+        sines = torch.cat([-sines, sines] * self.heads, -1)
+        return torch.addcmul(x * cosines.repeat(1, 2 * self.heads), crossed, sines)
 
 
 class Attend(nn.Module):

@@ -63,5 +63,6 @@ class Card(msgspec.Struct, frozen=True):
         for point in self.curve:
             scores = " | ".join(f"{score:.2f}" for score in point.scores.values())
             loss = f"{point.loss:.2f}" if point.step else ""
-            yield f"| {point.step:,} | {point.seconds:.0f} | {point.epochs:.1f} | {loss} | {scores} |"
+            progress = f"{point.step:,} | {point.seconds:.0f} | {point.epochs:.1f}"
+            yield f"| {progress} | {loss} | {scores} |"
         yield f"\n## Settings\n\n```json\n{as_json(self.recipe).decode()}```"

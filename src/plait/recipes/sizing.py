@@ -101,6 +101,7 @@ def complete(
             "width": size.width,
             "heads": max(4, size.width // 64),
             "feedforward": size.feedforward,
+            "positions": "rotary",
             "dropout": round(_clip(0.1 * math.log2(epochs / 4), 0, 0.3), 2),
         },
         "decoder": {"kind": "transformer", "layers": size.decoder_layers},

@@ -101,6 +101,20 @@ def _quantize(x: Floats, i: int, gain: Floats, row: Floats, out: Bytes, r: int) 
 
 
 @kernel
+def rotate(x: Floats, waves: Floats, out: Floats) -> None:
+    """Rotary positions. Row `r` takes its sines and cosines from `waves[r % len(waves)]`."""
+    half = waves.shape[1] // 2
+    for r in range(len(x)):
+        at = r % len(waves)
+        for head in range(0, x.shape[1], 2 * half):
+            for j in range(half):
+                sine, cosine = waves[at, j], waves[at, half + j]
+                first, second = x[r, head + j], x[r, head + half + j]
+                out[r, head + j] = first * cosine - second * sine
+                out[r, head + half + j] = second * cosine + first * sine
+
+
+@kernel
 def attend(
     queries: Floats,
     keys: Floats,

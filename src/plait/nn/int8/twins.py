@@ -8,6 +8,7 @@ from plait.nn import leaves
 from plait.nn.int8 import kernels
 from plait.nn.int8.kernels import Floats
 from plait.nn.memory import Grid, Indices, Scope
+from plait.nn.positions import ROTARY_BASE, sinusoids
 
 _NOTHING = np.empty((0, 0), np.float32)
 
@@ -28,6 +29,19 @@ class Linear(nn.Module):
         onto = _NOTHING if residual is None else _rows(residual)
         rows = out.reshape(-1, self.outputs)
         kernels.linear(_rows(x), self.gain, self.packed, self.columns, self.relu, onto, rows)
+        return torch.from_numpy(out)
+
+
+class Rotate(nn.Module):
+    def __init__(self, twin: leaves.Rotate) -> None:
+        super().__init__()
+        self.heads = twin.heads
+
+    def forward(self, x: Tensor, start: int) -> Tensor:
+        out = np.empty(x.shape, np.float32)
+        width = out.shape[-1]
+        waves = sinusoids(x, start, width // self.heads, ROTARY_BASE)
+        kernels.rotate(_rows(x), waves.numpy(), out.reshape(-1, width))
         return torch.from_numpy(out)
 
 
@@ -59,6 +73,7 @@ class Top(nn.Module):
 
 _TWINS: dict[type[nn.Module], type[nn.Module]] = {
     leaves.Linear: Linear,
+    leaves.Rotate: Rotate,
     leaves.Attend: Attend,
     leaves.Top: Top,
 }
