@@ -25,11 +25,18 @@ from plait.documents.masking import mark, unmark
         ('<a href="x">Close</a></b> it&nbsp;now', ['<a href="x">', "</a></b>", "&nbsp;"]),
         ("We won 👨‍👩‍👧 🇫🇷 today", ["👨‍👩‍👧 🇫🇷"]),
         ("السعر ١٢٣ دينار", ["١٢٣"]),
+        ("At kitchen.de, ofis.bzh/a or sftp://h/x", ["kitchen.de", "ofis.bzh/a", "sftp://h/x"]),
+        (r"Open C:\temp\new.", [r"C:\temp\new"]),
+        ("%e or %hd or %.*s or %'d", ["%e", "%hd", "%.*s", "%'d"]),
+        ("{0, number} by { $name }", ["{0, number}", "{ $name }"]),
+        ("From -5 to +33 (−2), a-4 - 7", ["-5", "+33", "−2", "4", "7"]),
+        ("Yüzde %2,5 arttı", ["2,5"]),
+        ("Press 1\ufe0f\u20e3 now", ["1\ufe0f\u20e3"]),
         ("Plain words, e.g. these: a < b and c > d.", []),
     ],
 )
 def test_what_is_protected(text, expected):
-    assert [text[start:end] for start, end, _ in spans.find(text)] == expected
+    assert [text[span.start : span.end] for span in spans.find(text)] == expected
 
 
 def test_a_word_with_an_unseen_letter_is_protected_whole():

@@ -1,6 +1,7 @@
 """The path from a line to its translation, around systems that misbehave on purpose."""
 
 import re
+import time
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,7 @@ from plait.system import Candidate, System
 from plait.text.slots import SLOTS
 
 SEEN = [
-    "The quick brown fox jumps over a lazy dog in Paris, and I say: 'it's 1234567890!?'.",
+    "The quick brown fox jumps over a lazy dog in Paris, and I (a) say: 'it's 1234567890!?'.",
     "Die Straße in Köln, bir ışık için İzmir'de - 我们赢了。晚饭八点",
 ]
 
@@ -64,15 +65,78 @@ def test_a_line_with_no_words_passes_through(line):
         ("Ko\u0308ln", "[Köln]"),
         ("it’s a fox", "[it's a fox]"),
         ("A fox in Łódź", "[A fox in Łódź]"),
+        ("a) The fox", "a) [The fox]"),
+        ("a) 🎉", "[a)] 🎉"),
+        ("\u200eThe qui\u00adck \u200b fox\u200f", "[The quick fox]"),
+        ("The ﬁrst ｆｏｘ…", "[The first fox...]"),
+        ("ـــ", "[ـــ]"),
     ],
 )
 def test_what_goes_through_the_system(line, expected):
     assert around(bracket).translate([line]) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("en", ['He said "Go.', 'Now."', "Then he left."]),
+        ("en", ["(A dog runs.)", "A cat sleeps."]),
+        ("en", ['"Hi!" he said.', "Get DDEML.DLL from J.-C. now!!!, he said."]),
+        ("de", ["Er rief: „Lauf.", "Schnell!“", "»Wohin?«, fragte sie."]),
+        ("deu", ["Er kommt am 3. Mai.", "Gut."]),
+        ("fr", ["« Il vient ? »", "Oui !", "« Bon. »"]),
+        ("tr", ["Ali 3. sırada.", "Evet."]),
+        ("el", ["Τι κάνεις;", "Καλά;"]),
+        ("hi", ["वह आया।", "मैं गया।"]),
+        ("fa", ["خوبی؟", "خوبم."]),
+    ],
+)
+def test_each_sentence_goes_to_the_system_alone(language, sentences):
+    line = " ".join(sentences)
+    translator = Translator(Scripted(str), Profile.learn([line], language, language))
+    assert translator.translate([line]) == [line]
+    assert translator.system.asked == sentences
+
+
+@pytest.mark.parametrize(
+    ("seen", "line", "asked"),
+    [
+        ("کتاب علی", "كتاب علي", "کتاب علی"),
+        ("كتاب", "كِتَـاب", "كتاب"),
+        ("كىتاب", "ﻛﯩﺘﺎﺏ", "كىتاب"),
+        ("ее замок", "её за\u0301мок", "ее замок"),
+        ("un\u00a0chat\u00a0!", "un\u00a0chat\u00a0!", "un chat\u00a0!"),
+        pytest.param("it's " * 999 + "it’s\u00a0!", "it’s\u2003\u00a0!", "it's !", id="stray"),
+        ("țară", "ţară", "țară"),
+        ("می\u200cروم", "می\u200cروم", "می\u200cروم"),
+    ],
+)
+def test_an_unseen_spelling_is_read_as_the_one_in_training(seen, line, asked):
+    translator = Translator(Scripted(str), Profile.learn([seen], "und", "und"))
+    assert translator.translate([line]) == [asked]
+
+
+def test_a_minus_sign_and_a_suffix_after_a_percentage_survive():
+    assert around(lambda text: text.replace("-", "")).translate(["It is -5"]) == ["It is -5"]
+    translator = around(lambda text: text.replace(" pure", "%ig"))
+    assert translator.translate(["A 100 pure"]) == ["A 100%ig"]
+
+
+@pytest.mark.parametrize("unit", [".", "!", "! ", "🇫", "<a", "{{", "a@", "\u0301"])
+def test_a_long_run_of_one_sign_takes_little_time(unit):
+    start = time.process_time()
+    [output] = around(str).translate(["The " + unit * 50_000])
+    assert output.startswith("The")
+    assert time.process_time() - start < 5
+
+
 def test_chinese_sentences_are_joined_without_a_space():
     assert around(str, "zh", "zh").translate(["我们赢了。晚饭八点。"]) == ["我们赢了。晚饭八点。"]
     assert around(lambda _: "Ok.", "zh").translate(["我们赢了。晚饭八点。"]) == ["Ok. Ok."]
+    line = "“还要吗？”“不了。”Tom走了。"
+    translator = Translator(Scripted(str), Profile.learn([line], "zh", "zh"))
+    assert translator.translate([line]) == [line]
+    assert translator.system.asked == ["“还要吗？”", "“不了。”", "Tom走了。"]
 
 
 @pytest.mark.parametrize("fault", MISBEHAVIOUR)
@@ -127,6 +191,20 @@ def test_short_numbers_are_masked_only_if_the_system_gets_them_wrong():
 def test_capitals_are_translated_as_normal_text(language, line, asked):
     translator = around(str, language, language)
     assert translator.translate([line]) == [line]
+    assert translator.system.asked == [asked]
+
+
+@pytest.mark.parametrize(
+    ("language", "seen", "line", "asked"),
+    [
+        ("en", "A T-shirt? I don't, I won't", "I DON'T", "I don't"),
+        ("de", "Die Straße", "DIE STRAßE", "Die Straße"),
+        ("el", "Τι, πού είναι ο σταθμός", "ΠΟΥ ΕΙΝΑΙ Ο ΣΤΑΘΜΟΣ", "Πού είναι ο σταθμός"),
+    ],
+)
+def test_capitals_are_read_as_training_spelled_them(language, seen, line, asked):
+    translator = Translator(Scripted(str), Profile.learn([seen + " ηεαυοι"], language, language))
+    translator.translate([line])
     assert translator.system.asked == [asked]
 
 

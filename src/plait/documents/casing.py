@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import regex
 
-from plait.text.languages import lower, upper
+from plait.text.languages import capitalize, lower, upper
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
-_INNER_WORD = regex.compile(r"(?<=[\p{L}\p{M},] )[\p{L}\p{M}]+")
+# Counting what follows an apostrophe keeps `T-shirt` from turning `DON'T` into `don'T`.
+_INNER_WORD = regex.compile(r"(?<=[\p{L}\p{M},] |\p{L}['’])[\p{L}\p{M}]+")
 _NOT_CAPITAL = regex.compile(r"[\p{Ll}\p{Lo}]")
 
 
@@ -21,10 +22,11 @@ def learn(sentences: Sequence[str], language: str) -> dict[str, str]:
 
 
 def is_in_capitals(text: str) -> bool:
+    text = text.replace("ß", "SS")  # many leave it as it is among capitals
     return text.isupper() and sum(map(str.isupper, text)) > 1 and not _NOT_CAPITAL.search(text)
 
 
 def normal(text: str, language: str, usual: Mapping[str, str]) -> str:
     """`WO IST DIE STRASSE?` as `Wo ist die Straße?`."""
-    text = _WORD.sub(lambda word: usual.get(word[0]) or lower(word[0], language), text)
-    return str(_WORD.sub(lambda word: upper(word[0][0], language) + word[0][1:], text, count=1))
+    text = _WORD.sub(lambda w: usual.get(upper(w[0], language)) or lower(w[0], language), text)
+    return str(_WORD.sub(lambda word: capitalize(word[0], language), text, count=1))

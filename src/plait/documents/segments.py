@@ -8,8 +8,30 @@ import sentencex
 
 from plait.documents.masking import NUMBER, OTHER, fits
 
-_INNER_STOP = regex.compile(r"\p{Sentence_Terminal}.*\w")
-# The splitter knows ordinals and capitals, but not marks.
+# A possible end of a sentence: stops, closing marks, then spaces. Greek asks with ";".
+_END = regex.compile(
+    rf"""
+    (?P<stop> [\p{{Sentence_Terminal}};]++ )
+    (?P<closing> [\p{{Pe}}\p{{Pf}}](?<!»(?=\w)) | [\p{{Pi}}"'{OTHER}](?!\S) | [“"'](?=\p{{P}})
+                 | \s»(?!\w) )*+
+    \s*+
+    """,
+    regex.VERBOSE,
+)
+# Signs that the sentence goes on, which the splitter misses: more punctuation; a small letter after
+# a quotation, an ordinal or an initial; a full stop within a word, unless a space was forgotten.
+_GOES_ON = regex.compile(
+    rf"""
+    \p{{Terminal_Punctuation}}
+    | (?<= (?: [\p{{Pe}}\p{{Quotation_Mark}}] | (?:[\d{NUMBER}]|\b\p{{Lu}})\. ) \s+ ) \p{{Ll}}
+    | (?<=\.) (?! (?<=[\p{{Ll}}.]{{2}}\.) (?:\p{{Lu}}\p{{Ll}}|{OTHER}) | \p{{Han}} )
+    """,
+    regex.VERBOSE,
+)
+_CONTEXT = 40  # characters that the splitter sees on each side: its time grows with their square
+# The splitter never cuts inside quotation marks or brackets, and a model given two sentences
+# drops one. It knows ordinals and capitals, but not marks.
+_ENCLOSING = regex.compile(r"[\p{Ps}\p{Pe}\p{Quotation_Mark}]")
 _PLAIN = str.maketrans({NUMBER: "1", OTHER: "X"})
 # Where a sentence may be cut, best first. The last matches in any text of two characters.
 _BREAKS = [
@@ -19,19 +41,30 @@ _BREAKS = [
     regex.compile(r"(?<!\d)(?!\p{M})"),
     regex.compile(""),
 ]
-_FULL_WIDTH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uffef]")
+_IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+_FULL_WIDTH_SIGN = r"[\u3000-\u303f\uff00-\uffef]"
+# Matches a line feed that stands for the gap between two translations, if it needs no space.
+_TOUCHING = regex.compile(
+    rf"(?<={_FULL_WIDTH_SIGN}[”’]?)\n|(?<={_IDEOGRAPH})\n(?=[“‘]?{_IDEOGRAPH}|{_FULL_WIDTH_SIGN})"
+)
 
 
 def sentences(text: str, language: str) -> list[str]:
     """The sentences of a line, each with the spaces after it."""
-    if not _INNER_STOP.search(text):
-        return [text]
-    starts = [
-        found["start_index"]
-        for found in sentencex.get_sentence_boundaries(language, text.translate(_PLAIN))
-    ]
-    cuts = sorted({0, *starts, len(text)})
-    return [text[start:end] for start, end in pairwise(cuts)]
+    cuts = [end.end() for end in _END.finditer(text) if _ends_sentence(text, end, language)]
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+
+
+def _ends_sentence(text: str, end: regex.Match[str], language: str) -> bool:
+    stop, start = end.end("stop"), end.end()
+    if start == len(text) or _GOES_ON.match(text, start):
+        return False
+    left, right = (
+        _ENCLOSING.sub("", side).translate(_PLAIN).strip()
+        for side in (text[max(stop - _CONTEXT, 0) : stop], text[start : start + _CONTEXT])
+    )
+    found = sentencex.get_sentence_boundaries(language, f"{left} {right}")
+    return any(len(left) <= sentence["start_index"] <= len(left) + 1 for sentence in found)
 
 
 def shortened(text: str, longest: int) -> Iterator[str]:
@@ -50,9 +83,6 @@ def shortened(text: str, longest: int) -> Iterator[str]:
 
 
 def join(parts: Iterable[str]) -> str:
-    """Translations end to end, with a space unless both neighbours are Chinese or Japanese."""
-    joined = [""]
-    for part in parts:
-        touching = _FULL_WIDTH.match(joined[-1][-1:]) and _FULL_WIDTH.match(part)
-        joined.append(part if touching or not joined[-1] else " " + part)
-    return "".join(joined)
+    """Translations end to end, with the spaces that their script puts between sentences."""
+    text = "\n".join(parts)
+    return str(_TOUCHING.sub("", text)).replace("\n", " ") if "\n" in text else text

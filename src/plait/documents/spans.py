@@ -10,41 +10,46 @@ from plait.text.slots import SLOTS
 # Scripts that put no spaces between words, where "the word around a letter" means nothing.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
-EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
+EMOJI = r"\p{Regional_Indicator}+|[\d#*]\ufe0f?\u20e3|(?=\p{Extended_Pictographic})\X"
 
 _NAME = rf"[{LETTER}\d_\-]"
 _IN_ADDRESS = rf"[^\s<>\"“”«»{{}}\u3000-\u303f\uff00-\uffef{SLOTS}]"
 _NEXT_TO_PROSE = rf"[{_IN_ADDRESS}--[{UNSPACED}]]"
 # A path may hold any script, but only straight after a separator: Chinese prose does not pause.
 _PATH = rf"(?:(?<=[/=#])[{UNSPACED}]++|\({_IN_ADDRESS}{{0,200}}?\)|[{_NEXT_TO_PROSE}--[()]])+"
+# Two letters are a country's, unless they follow an initial or a number: z.dt, 3.te.
+_TOP_DOMAIN = r"(?:com|org|net|edu|gov|info|io|(?<=[a-z]{2}\.)(?:[a-z]{2}|[a-z]{3,8}(?=/\w)))"
 _PLACEHOLDER = r"""
     \{\{[^{}]{0,200}\}\} | \{%[^{}]{0,200}%\} | [$%#]?\{[^{}\s]{0,200}\}    # templates, ICU
+    | \{\w{1,60},[ ]?(?:number|date|time)[^{}]{0,60}\} | \{[ ][$-][\w-]{1,60}[ ]\}  # Java, Fluent
     | %[A-Za-z_][\w.]{0,60}% | %[A-Z_]{2,}\d*                               # %name%, %NAME
-    | (?<!\d) % (?:\d+\$|\(\w+\))? [-+#]? \d* (?:\.\d+)? (?:ll?|z)? [sdiufxXgcr@]   # printf
-    | %[1-9](?!\d) | %%
+    | (?<![\d\ufdd0-\ufdd5]) %                                              # printf, not 100%ig
+      (?:\d+\$|\(\w+\))? [-+#']? (?:\d*|\*) (?:\.(?:\d+|\*))? (?:hh?|ll?|z)? [sdiuofeEgGxXcpr@]
+    | %[1-9](?![.,]?\d) | %%                                                # Turkish writes %2,5
     | \$\(\w+\) | \$[A-Za-z_][A-Za-z0-9_]*\$?                               # $(ARG), $name
     | </?[A-Za-z][^<>]{0,500}> | &(?:[A-Za-z]{2,8}|\#x?[0-9A-Fa-f]{1,6}); | \\[nt]
 """
 PLACEHOLDERS = regex.compile(_PLACEHOLDER, regex.VERBOSE)
 _SPANS = regex.compile(
     rf"""
-    (?: (?i:https?|ftp):// | \bwww\. ) {_PATH} (?<![.,;:!?'’\]])
+    (?: (?<![A-Za-z]) (?:[A-Za-z]{{2,12}}://|www\.) | \b[A-Z]:\\ ) {_PATH} (?<![.,;:!?'’\]])
     | (?<![{_NAME}.+]) [{_NAME}.+']{{1,64}} @ {_NAME}+ (?:\.{_NAME}+)+
-    | (?<![{_NAME}.]) (?:{_NAME}{{1,63}}\.){{1,5}} (?:com|org|net|edu|gov|io) (?!{_NAME})
+    | (?<![{_NAME}.]) (?:{_NAME}{{1,63}}\.){{1,5}} {_TOP_DOMAIN} (?!{_NAME})
       (?: (?=/) {_PATH} (?<![.,;:!?'’\]]) )?
     | {_PLACEHOLDER}
     | {EMOJI} | [\ufdd0-\ufdef]
     | (?<!{LETTER}) {LETTER}{{64,}}
-    | (?P<number> \d+ (?: [.,:/\u00a0\u202f-] \d+ | [ ] \d{{3}} (?!\d) )* )
+    | (?P<number> (?:(?<![^\s(])[-−+])? \d+ (?: [.,:/\u00a0\u202f٫٬-] \d+ | [ ] \d{{3}} (?!\d) )* )
     """,
     regex.VERBOSE | regex.VERSION1,
 )
 # Most sentences hold no span, and this tells so ten times faster.
 _HINT = regex.compile(
-    r"[\d@%{<$&\\\p{So}\p{Extended_Pictographic}\ufdd0-\ufdef]|[.:][/a-z]|www\.|(?<!\S)\S{64}"
+    r"[\d@%{<$&\\\p{So}\p{Extended_Pictographic}\u20e3\ufdd0-\ufdef]"
+    r"|[.:][/a-z]|www\.|(?<!\S)\S{64}"
 )
 _UNITS = regex.compile(rf"{LETTER}+|\X", regex.VERSION1)
-_ORNAMENT = regex.compile(r"(?:</?[A-Za-z][^<>]*>|\\[nt]|[^\p{L}\p{N}%{])++")
+_ORNAMENT = regex.compile(r"(?:</?[A-Za-z][^<>]*>|\\[nt]|\d\ufe0f?\u20e3|[^\p{L}\p{N}%{])++")
 _DIGITS = regex.compile(r"\d+")
 
 
@@ -52,18 +57,18 @@ class Span(NamedTuple):
     start: int
     end: int
     is_number: bool
-
-    @property
-    def is_short_number(self) -> bool:
-        """One that a model can learn to copy, and whose value may shape the words around it."""
-        return self.is_number and self.end - self.start <= 2
+    # One that a model can learn to copy, and whose value may shape the words around it.
+    is_short_number: bool = False
 
 
 def find(text: str, alphabet: frozenset[str] | None = None) -> list[Span]:
     """Numbers, addresses, placeholders, emoji and words that stray from `alphabet`, in order."""
     spans = []
     if _HINT.search(text):
-        spans = [Span(m.start(), m.end(), bool(m["number"])) for m in _SPANS.finditer(text)]
+        spans = [
+            Span(m.start(), m.end(), bool(m["number"]), len(m[0]) <= 2 and m[0].isdecimal())
+            for m in _SPANS.finditer(text)
+        ]
     if alphabet and not alphabet.issuperset(text):
         starts, ends = [0, *(s.end for s in spans)], [*(s.start for s in spans), len(text)]
         spans += [

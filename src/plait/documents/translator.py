@@ -12,14 +12,17 @@ from plait.documents.profile import Profile
 from plait.errors import PlaitError
 from plait.system import Candidate, System
 from plait.text.cleaning import normalize
-from plait.text.languages import primary, upper
+from plait.text.labels import canonical
+from plait.text.languages import upper
 
 _LINE_BREAKS = regex.compile("[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _SURROGATES = regex.compile(r"\p{Cs}")
 _LETTER = regex.compile(r"\p{L}")
 _VISIBLE = regex.compile(r"[\p{L}\p{N}]")
-_BULLET = regex.compile(r"[-–—•*·>#]+ ")
+_BULLET = regex.compile(r"(?:[-–—•*·>#]+|\(?(?:\p{L}|\d\d?)\)) (?=.*\p{L})")
 _STOP = regex.compile(r"\p{Sentence_Terminal}$")
+# A no-break space between words is layout, which a model would take for spelling.
+_GLUE = regex.compile(r"\xa0(?<=\p{L}\xa0)(?=\p{L})")
 _CHUNK = 10_000  # lines at a time, which bounds the memory for work in progress
 
 
@@ -40,7 +43,7 @@ class Translator(System):
         self.system, self.profile = system, profile
         self._substitutes = profile.substitutes()
         self._alphabet = frozenset(profile.alphabet).union(map(chr, self._substitutes))
-        self._language = primary(profile.source)
+        self._language = canonical(profile.source)
 
     def propose(
         self, sentences: Sequence[str], beam: int | None = None, count: int = 1
@@ -97,7 +100,7 @@ class Translator(System):
         if core[-1] == OTHER and spans.is_ornament(taken[-1]):
             rest = core[:-1].rstrip()
             core, after = rest, core[len(rest) : -1] + taken.pop()
-        core = core.translate(self._substitutes)
+        core = normalize(_GLUE.sub(" ", core).translate(self._substitutes)) or core
         if in_capitals := casing.is_in_capitals(core):
             core = casing.normal(core, self._language, self.profile.casing)
         return _Piece(before, Masked.of(core, iter(taken)), after, in_capitals, is_cut_short)

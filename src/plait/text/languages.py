@@ -4,6 +4,10 @@ import re
 
 # Turkish, Azerbaijani and their neighbours pair I with ı, and İ with i.
 DOTLESS_I = frozenset({"tr", "tur", "az", "aze", "azj", "crh", "gag"})
+GREEK = frozenset({"el", "ell", "gre"})
+# Greek in capitals has no accents. An accent that kept two vowels apart becomes a diaeresis.
+_GREEK_HIATUS = re.compile("(?<=[άέόύ])ι|(?<=[άέό])υ")
+_GREEK_PLAIN = str.maketrans("άέήίόύώΐΰΆΈΉΊΌΎΏ", "αεηιουωϊϋΑΕΗΙΟΥΩ")
 
 
 def primary(code: str) -> str:
@@ -21,4 +25,13 @@ def lower(text: str, language: str) -> str:
 def upper(text: str, language: str) -> str:
     if primary(language) in DOTLESS_I:
         text = text.replace("i", "İ")
+    elif primary(language) in GREEK:
+        text = _GREEK_HIATUS.sub(lambda vowel: "ϊ" if vowel[0] == "ι" else "ϋ", text)
+        text = text.translate(_GREEK_PLAIN)
     return text.upper()
+
+
+def capitalize(word: str, language: str) -> str:
+    """The word as it begins a sentence."""
+    dotted = word[:1] == "i" and primary(language) in DOTLESS_I
+    return ("İ" if dotted else word[:1].title()) + word[1:]
