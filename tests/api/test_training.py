@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import filelock
@@ -133,6 +134,13 @@ def test_the_same_command_finds_its_work_done(model, toy, monkeypatch):
     assert toy.train(model, steps=300).translate(["Ein hund und katze."]) == ["One dog and cat."]
 
 
+def test_a_model_named_like_its_corpus_does_not_hide_it(toy, tmp_path, monkeypatch):
+    shutil.copy(toy.corpus, tmp_path / "pairs.tsv")
+    toy.train(tmp_path / "pairs", corpus=tmp_path / "pairs")
+    at_step(monkeypatch, 0, lambda: pytest.fail("it trained again"))
+    assert toy.train(tmp_path / "pairs", corpus=tmp_path / "pairs").profile.source == "de"
+
+
 def test_another_model_is_replaced_only_when_asked(model, toy, tmp_path):
     folder = shutil.copytree(model, tmp_path / "m")
     with pytest.raises(plait.PlaitError, match="--overwrite"):
@@ -149,6 +157,32 @@ def test_other_files_are_never_overwritten(toy, tmp_path, name):
     with pytest.raises(plait.PlaitError, match="-o"):
         toy.train(tmp_path / "m", overwrite=True)
     assert (tmp_path / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize("renames", [True, False])
+def test_a_file_added_during_the_run_survives(toy, tmp_path, monkeypatch, renames):
+    folder, rename = tmp_path / "m", Path.rename
+
+    def held_open(path, target):  # as Windows answers while a program is using the folder
+        if path == folder and not renames:
+            raise PermissionError
+        return rename(path, target)
+
+    folder.mkdir()
+    monkeypatch.setattr(Path, "rename", held_open)
+    at_step(monkeypatch, 1, lambda: (folder / "notes.txt").write_text("mine"))
+    with nullcontext() if renames else pytest.raises(PermissionError):
+        toy.train(folder)
+    assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_a_run_killed_while_tidying_up_is_tidied_by_the_next(model, toy, tmp_path):
+    folder, beside = shutil.copytree(model, tmp_path / "m"), tmp_path / "m.training"
+    (beside / "state").mkdir(parents=True)
+    (beside / "state" / "checkpoint.safetensors").touch()
+    (beside / "run.txt").write_text(card(folder)["fingerprint"])
+    toy.train(folder, steps=300)
+    assert not beside.exists()
 
 
 def test_a_run_in_progress_is_left_alone(toy, tmp_path):
@@ -204,6 +238,7 @@ def test_two_processes_under_torchrun_match_one(toy, tmp_path, need):
         ({"threads": 0}, "--threads"),
         ({"device": "abacus"}, "no device 'abacus'"),
         ({"source": "<b>"}, "language code"),
+        ({"target": "Turkish"}, "--to Turkish: give a language code"),
         ({"init": "nowhere"}, "not a model folder"),
         ({"corpus": "nowhere"}, "nowhere"),
     ],

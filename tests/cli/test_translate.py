@@ -1,3 +1,4 @@
+import gzip
 import json
 import subprocess
 import sys
@@ -47,6 +48,12 @@ def test_neither_the_input_nor_an_earlier_output_is_lost(run, model, tmp_path):
     assert (status, output.read_text()) == (1, f"{ENGLISH}\n")
     assert "line 2" in message
     assert "--encoding" in message
+
+
+def test_an_output_named_gz_is_gzipped(run, model, tmp_path):
+    (tmp_path / "in").write_text(GERMAN, encoding="utf-8")
+    run("translate", model, tmp_path / "in", "-o", tmp_path / "out.gz")
+    assert gzip.decompress((tmp_path / "out.gz").read_bytes()).decode() == f"{ENGLISH}\n"
 
 
 def test_help_imports_nothing_heavy():

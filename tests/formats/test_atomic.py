@@ -15,6 +15,15 @@ def test_the_old_file_stands_until_the_new_one_is_whole(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_the_new_file_keeps_the_permissions_of_the_old(tmp_path):
+    path = tmp_path / "a"
+    path.touch(0o600)
+    mode = path.stat().st_mode
+    with replacing(path) as temporary:
+        temporary.write_text("new")
+    assert path.stat().st_mode == mode
+
+
 def test_a_full_disk_leaves_the_old_file_and_names_it(tmp_path):
     path = tmp_path / "a"
     path.write_text("old")

@@ -65,7 +65,7 @@ def prepare(
         given_dev.sieve.apply(DEV_RULES)
         _require_pairs(given_dev, [dev] if dev else given_dev.parts, "validate", notes)
         if counts := given_dev.sieve.counts():
-            notes.append(f"Dropped from the dev set: {_in_words(counts)}.")
+            notes.append(f"Dropped from the dev set: {tally(counts)}.")
         dev_set = given_dev.sieve.survivors()
     else:
         rows = choose_dev(keys, sieve.kept, seed)
@@ -127,11 +127,11 @@ def _require_pairs(pairs: Pairs, names: Sequence[object], use: str, notes: list[
     if pairs.sieve.kept.any():
         return
     if counts := pairs.sieve.counts():
-        why = f"Dropped: {_in_words(counts)}. Add pairs that have none of these faults."
+        why = f"Dropped: {tally(counts)}. Add pairs that have none of these faults."
     else:
         why = notes[-1] if notes else "Add some, or name another corpus."
     raise PlaitError(f"{', '.join(map(str, names))}: there are no pairs to {use} on. {why}")
 
 
-def _in_words(counts: dict[str, int]) -> str:
+def tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in counts.items())

@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
-from plait.api.corpora import Prepared, prepare
+from plait.api.corpora import Prepared, prepare, tally
 from plait.api.models import Place
 from plait.api.progress import Terminal, in_words
 from plait.api.workspace import Workspace
@@ -25,11 +25,12 @@ from plait.metrics import corpus_scores
 from plait.neural.hardware import Hardware
 from plait.neural.learner import NeuralLearner
 from plait.neural.system import NeuralSystem
-from plait.neural.team import joined
+from plait.neural.team import Team, joined
 from plait.recipes import folder, sizing, tables
 from plait.recipes.card import Card, Data
 from plait.system import Budget, Job, System
 from plait.text.corpus import Corpus
+from plait.text.labels import is_language_name
 
 _MOST_DEV_PAIRS = 2_000
 _LANGUAGE = re.compile(r"[A-Za-z][\w@.-]*")
@@ -63,13 +64,13 @@ def train(
     now. Calling again with the same arguments resumes. Ctrl-C writes a usable model before it
     raises `KeyboardInterrupt`.
     """
-    asked = Budget(minutes, steps, started or time.monotonic())
+    budget = Budget(minutes, steps, started or time.monotonic())
     _check(source, target, seed, output, init)
     given = tables.merge(tables.read(recipe) if recipe else {}, tables.nest(settings or {}))
     hardware = Hardware.find(device, threads)
-    parent, parent_profile = folder.load(Path(init), hardware) if init else (None, None)
-    inherited = parent.recipe if parent else None
-    sizing.check(given, inherited)
+    parent = _Parent(*folder.load(Path(init), hardware)) if init else None
+    sizing.check(given, parent.system.recipe if parent else None)
+    order = _Order(source, target, budget, seed, given, parent)
 
     with (
         joined(hardware.device) as team,
@@ -77,18 +78,9 @@ def train(
         Terminal(quiet or not team.leads) as terminal,
     ):
         team.follow(workspace.reserve)
-        dev_path = Path(dev) if dev else None
-        data = prepare(
-            _paths(corpus),
-            dev_path,
-            source,
-            target,
-            encoding=encoding,
-            seed=seed,
-            test=_paths(test),
-        )
-        request = source, target, minutes and float(minutes), steps, seed, given
-        fingerprint = _fingerprint(request, data, parent)
+        files = _paths(corpus), Path(dev) if dev else None
+        data = prepare(*files, source, target, encoding=encoding, seed=seed, test=_paths(test))
+        fingerprint = order.fingerprint(data)
         if team.follow(lambda: fingerprint) != fingerprint:
             raise PlaitError("The processes of this run differ in their corpus or their settings.")
         if not team.follow(lambda: workspace.claim(fingerprint)):
@@ -96,45 +88,92 @@ def train(
             return Translator(*folder.load(Path(output), hardware))
         team.follow(lambda: _account(data, workspace.rejects, terminal))
 
-        facts = sizing.Facts.of(data.train)
-        budget = asked if minutes or steps else replace(asked, minutes=facts.minutes())
-        if budget is not asked:
-            terminal.say(f"This will take up to {budget.minutes} minutes; --minutes changes that.")
-        chosen = sizing.complete(given, facts, budget, hardware, team.size, inherited)
-        profile = Profile.learn(data.train.source, source, target)
-        profile = profile.extending(parent_profile) if parent_profile else profile
-        judge = _Judge(data.dev, profile)
-        outcome = NeuralLearner(chosen, hardware, team, parent).learn(
-            with_slots(data.train, seed), Job(budget, seed, workspace.scratch, judge, terminal)
+        system, profile, card = _learn(
+            order, data, fingerprint, hardware, team, workspace.scratch, terminal
         )
-
-        system = outcome.system
-        assert isinstance(system, NeuralSystem)
-        card = Card(
-            plait=importlib.metadata.version("plait"),
-            source=source,
-            target=target,
-            data=Data(data.read, data.dropped, len(data.train), len(data.dev), len(judge.dev)),
-            fine_tuned=bool(init),
-            minutes=budget.minutes,
-            steps=budget.steps,
-            seed=seed,
-            hardware=f"{team.size} × {hardware}" if team.size > 1 else str(hardware),
-            recipe=msgspec.to_builtins(system.recipe),
-            dev=outcome.kept,
-            signatures=judge.signatures,
-            curve=outcome.curve,
-            finished=outcome.finished,
-            fingerprint=fingerprint,
-        )
-        team.follow(
-            lambda: workspace.publish(folder.files(system, profile) | card.files(), card.finished)
-        )
-        terminal.say(f"Wrote {output}: dev {in_words(outcome.kept.scores)}.")
-        if not outcome.finished:
+        contents = folder.files(system, profile) | card.files()
+        team.follow(lambda: workspace.publish(contents, card.finished))
+        terminal.say(f"Wrote {output}: dev {in_words(card.dev.scores)}.")
+        if not card.finished:
             terminal.say("It was stopped early. Run the same command to go on from here.")
             raise KeyboardInterrupt
         return Translator(system, profile)
+
+
+class _Parent(NamedTuple):
+    """A model to fine-tune."""
+
+    system: NeuralSystem
+    profile: Profile
+
+
+class _Order(NamedTuple):
+    """What the user asked for, apart from the text."""
+
+    source: str
+    target: str
+    budget: Budget
+    seed: int
+    given: tables.Tables
+    parent: _Parent | None
+
+    def fingerprint(self, data: Prepared) -> str:
+        """What makes two commands the same run: their settings and their text, wherever it lies."""
+        minutes, steps = self.budget.minutes, self.budget.steps
+        asked = self.source, self.target, minutes and float(minutes), steps, self.seed, self.given
+        digest = hashlib.sha256(msgspec.json.encode(asked, order="sorted"))
+        for column in data.train.source, data.train.target, data.dev.source, data.dev.target:
+            digest.update(msgspec.json.encode(column))
+        for content in self.parent.system.files().values() if self.parent else ():
+            digest.update(content)
+        return digest.hexdigest()
+
+
+def _learn(
+    order: _Order,
+    data: Prepared,
+    fingerprint: str,
+    hardware: Hardware,
+    team: Team,
+    scratch: Path,
+    terminal: Terminal,
+) -> tuple[NeuralSystem, Profile, Card]:
+    """Choose what the order leaves open, train or resume, and describe the result."""
+    source, target, budget, seed, given, parent = order
+    facts = sizing.Facts.of(data.train)
+    if not (budget.minutes or budget.steps):
+        budget = replace(budget, minutes=facts.minutes())
+        terminal.say(f"This will take up to {budget.minutes} minutes; --minutes changes that.")
+    profile, init = Profile.learn(data.train.source, source, target), None
+    if parent:
+        profile, init = profile.extending(parent.profile), parent.system
+    recipe = sizing.complete(
+        given, facts, budget, hardware, team.size, init.recipe if init else None
+    )
+
+    judge = _Judge(data.dev, profile)
+    job = Job(budget, seed, scratch, judge, terminal)
+    outcome = NeuralLearner(recipe, hardware, team, init).learn(with_slots(data.train, seed), job)
+    assert isinstance(outcome.system, NeuralSystem)
+
+    card = Card(
+        plait=importlib.metadata.version("plait"),
+        source=source,
+        target=target,
+        data=Data(data.read, data.dropped, len(data.train), len(data.dev), len(judge.dev)),
+        fine_tuned=bool(parent),
+        minutes=budget.minutes,
+        steps=budget.steps,
+        seed=seed,
+        hardware=f"{team.size} × {hardware}" if team.size > 1 else str(hardware),
+        recipe=msgspec.to_builtins(outcome.system.recipe),
+        dev=outcome.kept,
+        signatures=judge.signatures,
+        curve=outcome.curve,
+        finished=outcome.finished,
+        fingerprint=fingerprint,
+    )
+    return outcome.system, profile, card
 
 
 class _Judge:
@@ -154,7 +193,8 @@ class _Judge:
 
 def _check(source: str, target: str, seed: int, output: Place, init: Place | None) -> None:
     for option, code in ("--from", source), ("--to", target):
-        if not _LANGUAGE.fullmatch(code):
+        # A name would be taken for an unknown language, and lose its casing rules and tokenizer.
+        if not _LANGUAGE.fullmatch(code) or (len(code) > 3 and is_language_name(code)):
             raise PlaitError(f"{option} {code}: give a language code, such as de or pt-BR.")
     if not 0 <= seed < 2**63:
         raise PlaitError("--seed must be a whole number from 0 up.")
@@ -166,16 +206,6 @@ def _paths(places: Place | Sequence[Place]) -> list[Path]:
     return [Path(places)] if isinstance(places, str | PathLike) else list(map(Path, places))
 
 
-def _fingerprint(request: object, data: Prepared, parent: NeuralSystem | None) -> str:
-    """What makes two commands the same run: their settings and their text, wherever it lies."""
-    digest = hashlib.sha256(msgspec.json.encode(request, order="sorted"))
-    for column in data.train.source, data.train.target, data.dev.source, data.dev.target:
-        digest.update(msgspec.json.encode(column))
-    for content in parent.files().values() if parent else ():
-        digest.update(content)
-    return digest.hexdigest()
-
-
 def _account(data: Prepared, rejects: Path, terminal: Terminal) -> None:
     for note in data.notes:
         terminal.say(note)
@@ -184,5 +214,4 @@ def _account(data: Prepared, rejects: Path, terminal: Terminal) -> None:
     )
     data.write_rejects(rejects)
     if data.dropped:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in data.dropped.items())
-        terminal.say(f"Dropped {reasons}. They are in {rejects.name}.")
+        terminal.say(f"Dropped {tally(data.dropped)}. They are in {rejects.name}.")

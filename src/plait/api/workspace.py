@@ -55,6 +55,8 @@ class Workspace:
                     "Choose another -o, or add --overwrite."
                 )
             if card.finished:
+                if run.exists() and run.read_text() == fingerprint:  # killed while tidying up
+                    shutil.rmtree(self.scratch, ignore_errors=True)
                 return False
         for leftover in self.scratch.glob("*.tmp"):  # from a run that was killed while saving
             leftover.unlink()
@@ -81,10 +83,11 @@ class Workspace:
             with replacing(new / name) as temporary:
                 temporary.write_bytes(content)
         if self.output.exists():
-            for name in _names(self.output) - _MODEL_FILES:  # put there while we trained
-                (self.output / name).rename(new / name)
             self.output.rename(old)
         new.rename(self.output)
+        # Last, so that a rename that fails cannot leave them in a folder that is then deleted.
+        for name in _names(old) - _MODEL_FILES:  # put there while we trained
+            (old / name).rename(self.output / name)
         shutil.rmtree(old, ignore_errors=True)
         if finished:
             shutil.rmtree(self.scratch)

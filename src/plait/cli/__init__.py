@@ -4,6 +4,7 @@ Commands import the API when they run, which keeps `--help` quick.
 """
 
 import gc
+import io
 import sys
 
 import typer
@@ -28,6 +29,8 @@ def main() -> None:
     # Importing torch makes millions of objects that live to the end. Collecting seldom, and not
     # at all on the way out, saves a second of every command.
     gc.set_threshold(500_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would write a pipe in its old code page
     try:
         app(prog_name="plait")
     except PlaitError as error:

@@ -1,12 +1,16 @@
 """`plait demo`."""
 
+import os
 import shlex
+import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from plait.cli.options import Overwrite
 
 _SHOWN = 6
 
@@ -16,6 +20,7 @@ def demo(
         Path, Option("--output", "-o", metavar="FOLDER", help="Where its files go.")
     ] = Path("plait-demo"),
     minutes: Annotated[float, Option(metavar="N", help="How long it trains.")] = 2,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train, translate and score, in about two minutes."""
     started = time.monotonic()
@@ -32,6 +37,7 @@ def demo(
         output=output / "en-fr",
         dev=output / "dev",
         minutes=minutes,
+        overwrite=overwrite,
         started=started,
     )
     source, reference = (read_lines(output / f"test.{language}") for language in ("en", "fr"))
@@ -40,6 +46,8 @@ def demo(
     for row in list(zip(source, translations, reference, strict=True))[:_SHOWN]:
         print("  English     {}\n  Plait       {}\n  Translator  {}\n".format(*row))
     print(scoring.score(reference, {"Plait": translations}, language="fr"))
-    plait = shlex.quote(sys.argv[0]) if Path(sys.argv[0]).stem == "plait" else "plait"
-    model = shlex.quote(str(output / "en-fr"))
-    print(f'\nTry next:\n\n  echo "Save the current file" | {plait} translate {model}')
+    # Started as `python -m plait`, the `plait` command may not be on the path.
+    plait = [sys.argv[0]] if Path(sys.argv[0]).stem == "plait" else [sys.executable, "-m", "plait"]
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    command = join([*plait, "translate", str(output / "en-fr")])
+    print(f'\nTry next:\n\n  echo "Save the current file" | {command}')

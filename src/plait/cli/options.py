@@ -10,6 +10,9 @@ Device = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: a GPU if present]"),
 ]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace the model or the unfinished run at -o.")
+]
 Threads = Annotated[
     int | None, typer.Option(metavar="N", help="CPU threads.  [default: one for each core]")
 ]

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plait.cli.options import Device, Threads
+from plait.cli.options import Device, Overwrite, Threads
 from plait.cli.scoring_options import Encoding
 
 CORPUS_HELP = "A file, a folder, or a prefix: data/train means data/train.de and data/train.en."
 
 
 def train(
-    corpus: Annotated[list[Path], Argument(metavar="CORPUS...", help=CORPUS_HELP)],
+    corpus: Annotated[list[Path], Argument(metavar="CORPUS", help=CORPUS_HELP)],
     source: Annotated[str, Option("--from", metavar="LANG", help="The source language's code.")],
     target: Annotated[str, Option("--to", metavar="LANG", help="The target language's code.")],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The folder to write.")],
@@ -40,9 +40,7 @@ def train(
     encoding: Encoding = "utf-8",
     device: Device = None,
     threads: Threads = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace the model or the unfinished run at -o.")
-    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train a translator. Run the same command again to resume."""
     started = time.monotonic()  # importing torch takes seconds, and they count

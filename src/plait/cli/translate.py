@@ -1,11 +1,12 @@
 """`plait translate`."""
 
+import gzip
 import json
 import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO, cast
 
 from typer import Argument, Option
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 def translate(
     model: Model,
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="Lines of text.  [default: standard input]")
+        Path | None, Argument(metavar="FILE", help="Lines of text.  [default: standard input]")
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="[default: standard output]")
@@ -51,6 +52,9 @@ def translate(
             if output.is_file() and os.path.samestat(output.stat(), os.fstat(reader.fileno())):
                 raise PlaitError(f"-o {output} would overwrite the input. Choose another name.")
             writer = stack.enter_context(stack.enter_context(replacing(output)).open("wb"))
+            if output.suffix.lower() == ".gz":
+                packer = gzip.GzipFile(output, "wb", fileobj=writer)
+                writer = cast(BinaryIO, stack.enter_context(packer))
         translator = load(model, device=device, threads=threads)
         for lines in stream_lines(reader, name, encoding):
             found = translator.propose(lines, beam, nbest)

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,8 @@ def replacing(path: Path) -> Iterator[Path]:
         yield temporary
         with temporary.open("rb+") as file:  # Windows syncs only files that are open for writing
             os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, temporary)  # a private file stays private
         temporary.replace(path)
     except OSError as error:
         if error.filename in (None, str(temporary)):

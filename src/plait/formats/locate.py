@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -72,6 +73,8 @@ def locate(path: Path, request: Request, notes: list[str]) -> list[Part]:
     singles = [(file,) for file in files if file not in used and _suffix(file) in READERS]
     used.update(file for (file,) in singles)
     if not used:
+        with suppress(PlaitError):  # a prefix that has a folder for a namesake, such as its model
+            return [_named(path, request)]
         raise PlaitError(f"{path} holds no corpus. {_expected('NAME', request)}")
     if others := [entry.name for entry in entries if entry not in used]:
         more = f" and {len(others) - 5} more" if len(others) > 5 else ""
