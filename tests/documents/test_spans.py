@@ -44,6 +44,11 @@ def test_a_word_with_an_unseen_letter_is_protected_whole():
     assert mark(text, spans.find(text, alphabet))[1] == ["Łódź", "Иван Петров", "犬"]
 
 
+def test_an_unseen_currency_or_measure_stays_with_its_number():
+    text, alphabet = "2,50 € or $5 or 12 m² or 7 🎉", frozenset("orm ")
+    assert mark(text, spans.find(text, alphabet))[1] == ["2,50 €", "$5", "12 m²", "7", "🎉"]
+
+
 PARTS = st.sampled_from([*"ab 1.,%{}<>@/:$猫🎉\ufdd0\ufdd6", "http://", "www.", ".com", "%s"])
 
 

@@ -48,8 +48,9 @@ _HINT = regex.compile(
     r"[\d@%{<$&\\\p{So}\p{Extended_Pictographic}\u20e3\ufdd0-\ufdef]"
     r"|[.:][/a-z]|www\.|(?<!\S)\S{64}"
 )
-_UNITS = regex.compile(rf"{LETTER}+|\X", regex.VERSION1)
+_UNITS = regex.compile(rf"{LETTER}{{1,2}}[²³]|{LETTER}+|\X", regex.VERSION1)
 _ORNAMENT = regex.compile(r"(?:</?[A-Za-z][^<>]*>|\\[nt]|\d\ufe0f?\u20e3|[^\p{L}\p{N}%{])++")
+_MEASURE = regex.compile(r"[\p{Sc}%‰°℃℉]|\p{L}{1,2}[²³]")
 _DIGITS = regex.compile(r"\d+")
 
 
@@ -79,11 +80,21 @@ def find(text: str, alphabet: frozenset[str] | None = None) -> list[Span]:
         ]
     merged: list[Span] = []
     for span in sorted(spans):
-        last = merged[-1] if merged else None
-        if last and not (last.is_number or span.is_number or text[last.end : span.start].strip()):
-            span = Span(merged.pop().start, span.end, False)
+        if merged and _belong_together(text, merged[-1], span):
+            last = merged.pop()
+            span = Span(last.start, span.end, last.is_number or span.is_number)
         merged.append(span)
     return merged
+
+
+def _belong_together(text: str, first: Span, second: Span) -> bool:
+    """Neighbours share a slot, but a number shares its own only with its currency or measure."""
+    if text[first.end : second.start].strip():
+        return False
+    if first.is_number or second.is_number:
+        other = second if first.is_number else first
+        return bool(_MEASURE.fullmatch(text, other.start, other.end))
+    return True
 
 
 def is_ornament(span: str) -> bool:
