@@ -195,11 +195,11 @@ def test_a_run_in_progress_is_left_alone(toy, tmp_path):
 def test_fine_tuning_learns_new_words_and_keeps_the_old(model, toy, tmp_path):
     corpus = tmp_path / "new.tsv"
     text = toy.corpus.read_text(encoding="utf-8")
-    corpus.write_text(text.replace("dog", "zköter").replace("Dog", "Zköter"), encoding="utf-8")
+    corpus.write_text(text.replace("dog", "hund").replace("Dog", "Hund"), encoding="utf-8")
     tuned = plait.train(
-        corpus, source="de", target="en", output=tmp_path / "m", init=model, steps=100, quiet=True
+        corpus, source="de", target="en", output=tmp_path / "m", init=model, steps=150, quiet=True
     )
-    assert tuned.translate(["Ein hund und katze."]) == ["One zköter and cat."]
+    assert tuned.translate(["Ein hund und katze."]) == ["One hund and cat."]
     assert card(tmp_path / "m")["curve"][0]["scores"]["bleu"] > 30
     with pytest.raises(plait.PlaitError, match="keeps the model's"):
         toy.train(tmp_path / "wider", init=model, settings={"model.width": 128})

@@ -1,7 +1,9 @@
 """What holds for every recipe, and for every way of wiring encoders to reads."""
 
+import multiprocessing
 import random
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -64,7 +66,7 @@ def test_stepping_equals_teacher_forcing(name, int8, toy):
     predictor = Predictor(network)
     if int8:
         quantize(predictor)
-    step, tokens, order = predictor.start(views, capacity=8), np.full(2, END), rows
+    step, tokens, order = predictor.start(views, capacity=3), np.full(2, END), rows
     for at in range(4):
         parents = rows[::-1].copy() if at else rows  # swap the hypotheses, as search would
         order = order[parents]
@@ -122,3 +124,14 @@ def test_a_task_that_needs_the_second_view_is_learned_from_it(name, toy, tmp_pat
 
     assert accuracy(hints) > 0.95
     assert accuracy(chance.sample(hints, len(hints))) < 0.1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+def test_a_translator_still_works_in_a_forked_child(trained):
+    expected = trained[0].translate(["Ein hund."])
+    context = multiprocessing.get_context("fork")
+    answers = context.Queue()
+    context.Process(
+        target=lambda: answers.put(trained[0].translate(["Ein hund."])), daemon=True
+    ).start()
+    assert answers.get(timeout=30) == expected

@@ -11,11 +11,10 @@ from plait.recipes import folder
 Place = str | PathLike[str]
 
 
-def load(model: Place, *, device: str | None = None, threads: int | None = None) -> Translator:
+def load(model: Place, *, device: str = "cpu", threads: int | None = None) -> Translator:
     """Open a model folder. Its `translate` takes a list of lines and gives one for each.
 
-    `device` is `cpu`, `cuda`, `cuda:N` or `mps`. By default a GPU is used if there is one, and
-    otherwise every core.
+    It runs on every CPU core, unless `threads` says fewer or `device` is `cuda`, `cuda:N` or `mps`.
     """
     return Translator(*folder.load(Path(model), Hardware.find(device, threads)))
 

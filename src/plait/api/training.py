@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from plait.api.corpora import Prepared, prepare, tally
-from plait.api.models import Place
+from plait.api.models import Place, load
 from plait.api.progress import Terminal, in_words
 from plait.api.workspace import Workspace
 from plait.documents.profile import Profile
@@ -68,7 +68,7 @@ def train(
     _check(source, target, seed, output, init)
     given = tables.merge(tables.read(recipe) if recipe else {}, tables.nest(settings or {}))
     hardware = Hardware.find(device, threads)
-    parent = _Parent(*folder.load(Path(init), hardware)) if init else None
+    parent = _Parent(*folder.load(Path(init), Hardware.find("cpu"))) if init else None
     sizing.check(given, parent.system.recipe if parent else None)
     order = _Order(source, target, budget, seed, given, parent)
 
@@ -85,14 +85,15 @@ def train(
             raise PlaitError("The processes of this run differ in their corpus or their settings.")
         if not team.follow(lambda: workspace.claim(fingerprint)):
             terminal.say(f"{output} is already trained on this data with these settings.")
-            return Translator(*folder.load(Path(output), hardware))
+            return load(output, threads=threads)
         team.follow(lambda: _account(data, workspace.rejects, terminal))
 
         system, profile, card = _learn(
             order, data, fingerprint, hardware, team, workspace.scratch, terminal
         )
-        contents = folder.files(system, profile) | card.files()
-        team.follow(lambda: workspace.publish(contents, card.finished))
+        team.follow(
+            lambda: workspace.publish(folder.files(system, profile) | card.files(), card.finished)
+        )
         terminal.say(f"Wrote {output}: dev {in_words(card.dev.scores)}.")
         if not card.finished:
             terminal.say("It was stopped early. Run the same command to go on from here.")

@@ -6,10 +6,6 @@ from typing import Annotated
 import typer
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that `plait train` made.")]
-Device = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: a GPU if present]"),
-]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace the model or the unfinished run at -o.")
 ]

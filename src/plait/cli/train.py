@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plait.cli.options import Device, Overwrite, Threads
+from plait.cli.options import Overwrite, Threads
 from plait.cli.scoring_options import Encoding
 
 CORPUS_HELP = "A file, a folder, or a prefix: data/train means data/train.de and data/train.en."
@@ -38,7 +38,10 @@ def train(
     ] = None,
     init: Annotated[Path | None, Option(metavar="MODEL", help="A model to fine-tune.")] = None,
     encoding: Encoding = "utf-8",
-    device: Device = None,
+    device: Annotated[
+        str | None,
+        Option(metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: a GPU if present]"),
+    ] = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, cast
 
 from typer import Argument, Option
 
-from plait.cli.options import Device, Model, Threads
+from plait.cli.options import Model, Threads
 from plait.cli.scoring_options import Encoding
 from plait.errors import PlaitError
 
@@ -36,7 +36,7 @@ def translate(
         int, Option(metavar="N", min=1, help="Up to N translations of each line, as JSON.")
     ] = 1,
     encoding: Encoding = "utf-8",
-    device: Device = None,
+    device: Annotated[str, Option(metavar="NAME", help="cpu, cuda, cuda:N or mps.")] = "cpu",
     threads: Threads = None,
 ) -> None:
     """Translate text, one output line for each input line."""

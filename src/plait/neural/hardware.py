@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import loky
@@ -34,12 +35,12 @@ class Hardware:
         choices = [name for name, found in present.items() if found]
         choices += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
         device = device or choices[0]
+        if device == "cuda" and present["cuda"]:
+            device = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
         if device not in choices:
             raise PlaitError(f"There is no device {device!r} here. Use {' or '.join(choices)}.")
         if threads is not None and threads < 1:
             raise PlaitError("--threads must be at least 1.")
-        if device == "cuda":
-            device = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
         neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))  # set by torchrun
         threads = threads or max(1, loky.cpu_count(only_physical_cores=True) // neighbours)
         return cls(torch.device(device), threads)
@@ -58,16 +59,18 @@ class Hardware:
     def fastest_precision(self) -> str:
         """bfloat16 where the processor has it: emulated, it is slower than float32."""
         if self.device.type == "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
+            native = torch.cuda.get_device_capability(self.device) >= (8, 0)
         else:
             flags = torch.cpu.get_capabilities()
-            native = self.is_cpu and (flags.get("avx512_bf16") or flags.get("amx_bf16"))
+            native = self.is_cpu and bool(flags.get("avx512_bf16") or flags.get("amx_bf16"))
         return "bfloat16" if native else "float32"
 
-    def flops(self, precision: str) -> float:
+    def flops(self) -> float:
         """Measure the operations a second that matrix products reach."""
         size = 512 if self.is_cpu else 4096
-        x = torch.ones(size, size, device=self.device, dtype=getattr(torch, precision))
+        x = torch.ones(
+            size, size, device=self.device, dtype=getattr(torch, self.fastest_precision())
+        )
 
         def seconds(_: int) -> float:
             start = time.perf_counter()
@@ -88,10 +91,14 @@ class Workers:
 
     def __init__(self, count: int, threads_each: int = 1) -> None:
         self.count = count
+        self._process = os.getpid()
         torch.get_num_threads()  # fixes the caller's own count before the workers change theirs
-        self._pool = ThreadPoolExecutor(count, "plait", _confine, (threads_each,))
+        self._start = partial(ThreadPoolExecutor, count, "plait", _confine, (threads_each,))
+        self._pool = self._start()
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+        if self._process != os.getpid():  # a forked child inherits the pool, but not its threads
+            self._process, self._pool = os.getpid(), self._start()
         return list(self._pool.map(work, tasks))
 
     def share(self, work: Callable[[Task], object], tasks: Sequence[Task]) -> None:

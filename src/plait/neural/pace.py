@@ -81,6 +81,7 @@ def interruptions() -> Iterator[threading.Event]:
     event = threading.Event()
     in_main = threading.current_thread() is threading.main_thread()
     usual = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM) if in_main}
+    usual = {n: handler for n, handler in usual.items() if handler not in (None, signal.SIG_IGN)}
 
     def restore() -> None:
         for number, handler in usual.items():

@@ -66,8 +66,9 @@ class Run:
         return self.record.done
 
     def _conclude(self) -> tuple[Record, Weights]:
-        if self.record.done < 1:  # before the extra validation, which a resumed run should not see
-            self._save()
+        if self.record.done < 1:
+            self.job.watcher.say("Stopping: writing the model. Another Ctrl-C quits at once.")
+            self._save()  # before the extra validation, which a resumed run should not see
         if self.trainer.skipped and not self.record.best:
             raise self.trainer.diverged()
         self.validate()
@@ -103,4 +104,5 @@ class Run:
 
     def _system(self, weights: Weights) -> NeuralSystem:
         checkpoint = self.checkpoint
-        return NeuralSystem(checkpoint.recipe, checkpoint.subwords, weights, self.hardware)
+        cpu = Hardware.find("cpu", self.hardware.threads)  # dev scores are those that users get
+        return NeuralSystem(checkpoint.recipe, checkpoint.subwords, weights, cpu)

@@ -23,7 +23,7 @@ from plait.text.subwords import Subwords
 
 WEIGHTS, SUBWORDS = "weights.safetensors", "sentencepiece.model"
 
-_CPU_TOKENS, _GPU_TOKENS = 4_000, 32_000  # source tokens in a batch, times the beam
+_CPU_TOKENS, _GPU_TOKENS = 8_000, 32_000  # source tokens in a batch, times the beam
 
 
 class NeuralSystem(System):
@@ -71,7 +71,7 @@ class NeuralSystem(System):
             padded = {name: column.padded(rows) for name, column in columns.items()}
             limits = 3 * lengths[:, rows].max(axis=0) + 10
             with torch.inference_mode():
-                step = self._predictor.start(padded, width * int((limits + 1).sum()))
+                step = self._predictor.start(padded, width * int(lengths[0, rows].sum()))
                 found = search(step, next(iter(padded.values())), limits, width, margin)
             return [[self._candidate(one) for one in ranked[:count]] for ranked in found]
 

@@ -75,7 +75,7 @@ class TransformerDecoder(nn.Module):
         return y
 
     def start(self, memories: Memories, capacity: int) -> State:
-        """One empty hypothesis a sentence, with room for `capacity` tokens in all."""
+        """One empty hypothesis a sentence, expecting about `capacity` tokens in all."""
         like = next(iter(memories.values())).states
         return State(
             keys=[cast(Layer, layer).keys(memories) for layer in self.layers],

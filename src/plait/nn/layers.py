@@ -49,11 +49,14 @@ class Cache:
     """The keys and values of every hypothesis so far, in the order they were computed."""
 
     def __init__(self, capacity: int, like: Tensor) -> None:
-        self.keys, self.values = like.new_empty(2, capacity, 1, like.shape[-1])
+        self.keys, self.values = (like.new_empty(capacity, 1, like.shape[-1]) for _ in range(2))
         self.size = self.steps = 0
 
     def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         start, self.size = self.size, self.size + keys.shape[0]
+        if self.size > self.keys.shape[0]:
+            more = 0, 0, 0, 0, 0, self.size
+            self.keys, self.values = F.pad(self.keys, more), F.pad(self.values, more)
         self.keys[start : self.size] = keys
         self.values[start : self.size] = values
         self.steps += 1
@@ -61,23 +64,23 @@ class Cache:
 
 
 def exit_linear(inputs: int, shape: Shape) -> Linear:
-    """A sub-layer's last product. It starts at zero, so a new network passes its input through."""
-    return Linear(inputs, shape.width, dropout=shape.dropout, scale=0)
+    """A sub-layer's last product. It starts small, so a new network mostly passes its input on."""
+    return Linear(inputs, shape.width, dropout=shape.dropout, scale=0.3)
 
 
 class SelfAttention(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.project = Linear(shape.width, 3 * shape.width, norm=True)
-        self.rotate = Rotate(shape.heads) if shape.positions == "rotary" else None
+        self.rotate = Rotate(2 * shape.heads) if shape.positions == "rotary" else None
         self.attend = Attend(shape.heads)
         self.exit = exit_linear(shape.width, shape)
 
     def forward(self, x: Tensor, scope: Scope, cache: Cache | None = None) -> Tensor:
-        queries, keys, values = self.project(x).chunk(3, -1)
+        both, values = self.project(x).split_with_sizes([2 * x.shape[-1], x.shape[-1]], -1)
         if self.rotate:
-            start = cache.steps if cache else 0
-            queries, keys = self.rotate(queries, start), self.rotate(keys, start)
+            both = self.rotate(both, cache.steps if cache else 0)
+        queries, keys = both.chunk(2, -1)
         if cache:
             keys, values = cache.extend(keys, values)
         y: Tensor = self.exit(self.attend(queries, keys, values, scope), x)

@@ -39,7 +39,7 @@ class Linear(nn.Module):
         norm: bool = False,
         relu: bool = False,
         dropout: float = 0.0,
-        scale: float = 1.0,
+        scale: float = 0.6,
     ) -> None:
         super().__init__()
         self.norm = Norm(inputs) if norm else None

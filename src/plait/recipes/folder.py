@@ -1,7 +1,7 @@
 """The model folder: JSON, safetensors and a tokenizer. Nothing in it is run as code."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from safetensors import SafetensorError
@@ -21,7 +21,7 @@ class _Version(msgspec.Struct):
 
 
 class _Manifest(_Version):
-    kind: str
+    kind: Literal["neural"]
     recipe: Recipe
 
 
@@ -43,7 +43,7 @@ def load(folder: Path, hardware: Hardware) -> tuple[NeuralSystem, Profile]:
         recipe = msgspec.json.decode(text, type=_Manifest).recipe
         profile = msgspec.json.decode((folder / PROFILE).read_bytes(), type=Profile)
         return NeuralSystem.load(folder, recipe, hardware), profile
-    except (ValueError, KeyError, RuntimeError, FileNotFoundError, SafetensorError) as error:
+    except (ValueError, LookupError, RuntimeError, FileNotFoundError, SafetensorError) as error:
         why = str(error).splitlines()[0]
         raise PlaitError(f"{folder} is damaged or incomplete ({why}). Copy it again.") from error
 

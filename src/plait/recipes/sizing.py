@@ -24,23 +24,29 @@ class _Size(NamedTuple):
     encoder_layers: int
     decoder_layers: int
 
-    def operations(self, pieces: int) -> float:
-        """The floating-point operations that training takes for each target token."""
+    def pieces(self, facts: "Facts") -> int:
+        """More text fills more pieces, up to where the softmax would crowd out the layers."""
+        return int(_clip(11 * math.sqrt(facts.tokens), 700, 36 * self.width)) + facts.characters
+
+    def weights(self, facts: "Facts") -> float:
+        """The weights that each target token is multiplied by."""
         layer = self.width * (4 * self.width + 2 * self.feedforward)
         layers = layer * (self.encoder_layers + self.decoder_layers)
-        return 6 * (layers + 4 * self.width**2 * self.decoder_layers + self.width * pieces / 2)
+        reads = 4 * self.width**2 * self.decoder_layers
+        return layers + reads + self.width * self.pieces(facts) / 2
 
 
 _SIZES = [
     _Size(128, 384, 2, 1),
+    _Size(192, 512, 2, 1),
     _Size(192, 512, 3, 2),
-    _Size(256, 768, 3, 2),
-    _Size(256, 1024, 4, 3),
+    _Size(256, 768, 4, 2),
+    _Size(256, 1024, 6, 3),
     _Size(384, 1536, 6, 3),
     _Size(512, 2048, 6, 4),
 ]
 _SAMPLE_CHARACTERS = 500_000
-_CPU_EFFICIENCY, _GPU_EFFICIENCY = 0.55, 0.1  # the share of the peak rate that training reaches
+_CPU_EFFICIENCY, _GPU_EFFICIENCY = 0.33, 0.1  # the share of the peak rate that training reaches
 
 
 @dataclass(frozen=True)
@@ -76,39 +82,24 @@ def complete(
     init: Recipe | None = None,
 ) -> Recipe:
     """The recipe that has every `given` setting. Under a step budget, speed plays no part."""
-    precision = hardware.fastest_precision()
     shards = min(hardware.threads, 8) if hardware.is_cpu else 1
     batch = max(2000, 500 * shards) if hardware.is_cpu else 4096
-    pieces = int(_clip(6 * math.sqrt(facts.tokens), 700, 16_000)) + facts.characters
-    if budget.minutes:
-        efficiency = _CPU_EFFICIENCY if hardware.is_cpu else _GPU_EFFICIENCY
-        operations = 60 * budget.minutes * hardware.flops(precision) * efficiency * processes
-
-    def tokens_seen(size: _Size) -> float:
-        if budget.steps:
-            return budget.steps * batch * processes
-        return operations / size.operations(pieces)
-
-    size = _SIZES[0]
-    for larger in _SIZES[1:]:
-        parameters = larger.operations(pieces) / 6
-        if tokens_seen(larger) >= parameters and facts.tokens >= parameters / 30:
-            size = larger
-    epochs = tokens_seen(size) / facts.tokens
+    size, epochs = _afford(facts, budget, hardware, processes, batch)
+    wear = _clip(math.log2(epochs / 2.5), 0, 3)  # how much the corpus will be repeated
     chosen: Tables = {
-        "vocabulary": {"size": pieces},
+        "vocabulary": {"size": size.pieces(facts)},
         "model": {
             "width": size.width,
             "heads": max(4, size.width // 64),
             "feedforward": size.feedforward,
             "positions": "rotary",
-            "dropout": round(_clip(0.1 * math.log2(epochs / 4), 0, 0.3), 2),
+            "dropout": round(0.1 * wear, 2),
         },
         "decoder": {"kind": "transformer", "layers": size.decoder_layers},
         "optimizer": {
             "kind": "muon",
-            "learning_rate": 0.002 if init else 0.006,
-            "weight_decay": 0.15,
+            "learning_rate": round((0.002 if init else 0.005) * math.sqrt(192 / size.width), 4),
+            "weight_decay": round(0.15 + 0.15 * min(wear, 1), 2),
             "warmup": 40,
             "cooldown": 0.7,
         },
@@ -116,11 +107,11 @@ def complete(
             "batch_tokens": batch,
             "shards": shards,
             "label_smoothing": 0.1,
-            "precision": precision,
+            "precision": hardware.fastest_precision(),
             "softmax": "target",
             "max_epochs": 100,
         },
-        "search": {"beam": 4, "margin": 3.0},
+        "search": {"beam": 4, "margin": 1.5},
     }
     wiring = tables.read("transformer")
     if init:
@@ -135,6 +126,21 @@ def complete(
             if isinstance(encoder, dict) and encoder.get("kind") == "transformer":
                 encoders[name] = {"layers": size.encoder_layers} | encoder
     return tables.check(merged)
+
+
+def _afford(
+    facts: Facts, budget: Budget, hardware: Hardware, processes: int, batch: int
+) -> tuple[_Size, float]:
+    """The largest size that the budget can train and the corpus can fill, and its epochs."""
+    if budget.minutes:
+        efficiency = _CPU_EFFICIENCY if hardware.is_cpu else _GPU_EFFICIENCY
+        operations = 60 * budget.minutes * hardware.flops() * efficiency * processes
+        tokens = {size: operations / (6 * size.weights(facts)) for size in _SIZES}
+    else:
+        tokens = dict.fromkeys(_SIZES, (budget.steps or 1) * batch * processes)
+    fitting = [s for s in _SIZES if s.weights(facts) <= min(2 * tokens[s], 30 * facts.tokens)]
+    size = max(fitting, default=_SIZES[0])
+    return size, tokens[size] / facts.tokens
 
 
 def check(given: Tables, init: Recipe | None) -> None:

@@ -13,6 +13,7 @@ from plait.nn.int8.vectors import (
     load,
     maximum,
     no_sums,
+    prefetch,
     splat,
     store,
     total,
@@ -107,7 +108,13 @@ def rotate(x: Floats, waves: Floats, out: Floats) -> None:
     for r in range(len(x)):
         at = r % len(waves)
         for head in range(0, x.shape[1], 2 * half):
-            for j in range(half):
+            for j in range(0, half if half >= LANES else 0, LANES):
+                j = min(j, half - LANES)  # the last vector may overlap the one before
+                sines, cosines = load(waves, at, j), load(waves, at, half + j)
+                firsts, seconds = load(x, r, head + j), load(x, r, head + half + j)
+                store(out, r, head + j, firsts * cosines - seconds * sines)
+                store(out, r, head + half + j, seconds * cosines + firsts * sines)
+            for j in range(half if half < LANES else 0):  # too narrow for a vector
                 sine, cosine = waves[at, j], waves[at, half + j]
                 first, second = x[r, head + j], x[r, head + half + j]
                 out[r, head + j] = first * cosine - second * sine
@@ -132,8 +139,13 @@ def attend(
     for r in range(len(queries)):
         group = owners[r]
         length = lengths[group]
+        coming = owners[min(r + 1, len(queries) - 1)]
         for t in range(length):
-            slot = slots[group, t]
+            slot, next_slot = slots[group, t], slots[coming, t]
+            if next_slot != slot:  # the processor cannot guess these rows
+                for j in range(0, keys.shape[1], LANES):
+                    prefetch(keys, next_slot, j)
+                    prefetch(values, next_slot, j)
             for head in range(heads):
                 energy = splat(0)
                 for j in range(head * size, (head + 1) * size, LANES):

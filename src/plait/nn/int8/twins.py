@@ -17,14 +17,18 @@ def _rows(x: Tensor) -> Floats:
     return x.numpy().reshape(-1, x.shape[-1])
 
 
-class Linear(nn.Module):
+class Twin(nn.Module):
+    """Defines `__call__` itself: looking for hooks would cost as much as a small product."""
+
+
+class Linear(Twin):
     def __init__(self, twin: leaves.Linear) -> None:
         super().__init__()
         self.packed, self.columns = kernels.pack(twin.weight.numpy())
         self.gain = twin.norm.gain.numpy()[None] if twin.norm else _NOTHING
         self.outputs, self.relu = len(twin.weight), twin.relu
 
-    def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
+    def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
         out = np.empty((*x.shape[:-1], self.outputs), np.float32)
         onto = _NOTHING if residual is None else _rows(residual)
         rows = out.reshape(-1, self.outputs)
@@ -32,12 +36,12 @@ class Linear(nn.Module):
         return torch.from_numpy(out)
 
 
-class Rotate(nn.Module):
+class Rotate(Twin):
     def __init__(self, twin: leaves.Rotate) -> None:
         super().__init__()
         self.heads = twin.heads
 
-    def forward(self, x: Tensor, start: int) -> Tensor:
+    def __call__(self, x: Tensor, start: int) -> Tensor:
         out = np.empty(x.shape, np.float32)
         width = out.shape[-1]
         waves = sinusoids(x, start, width // self.heads, ROTARY_BASE)
@@ -45,12 +49,12 @@ class Rotate(nn.Module):
         return torch.from_numpy(out)
 
 
-class Attend(nn.Module):
+class Attend(Twin):
     def __init__(self, twin: leaves.Attend) -> None:
         super().__init__()
         self.heads = twin.heads
 
-    def forward(self, queries: Tensor, keys: Tensor, values: Tensor, scope: Scope) -> Tensor:
+    def __call__(self, queries: Tensor, keys: Tensor, values: Tensor, scope: Scope) -> Tensor:
         table = scope.table(queries.shape[1]) if isinstance(scope, Grid) else scope
         out = np.empty(queries.shape, np.float32)
         rows = out.reshape(-1, out.shape[-1])
@@ -58,13 +62,13 @@ class Attend(nn.Module):
         return torch.from_numpy(out)
 
 
-class Top(nn.Module):
+class Top(Twin):
     def __init__(self, twin: leaves.Top) -> None:
         super().__init__()
         self.packed, self.columns = kernels.pack(twin.weight.numpy())
         self.tokens = len(twin.weight)
 
-    def forward(self, states: Tensor, count: int) -> tuple[Floats, Indices]:
+    def __call__(self, states: Tensor, count: int) -> tuple[Floats, Indices]:
         shape = states.shape[0], count
         scores, ids = np.empty(shape, np.float32), np.empty(shape, np.int64)
         kernels.top(states.numpy(), self.packed, self.columns, self.tokens, scores, ids)

@@ -100,6 +100,17 @@ def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Typed:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, row: Any, column: Any) -> Typed:
+    """Start bringing `array[row, column]` into the second-level cache."""
+
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer = _address(context, builder, signature, args, _I8)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(2), _I32(1))
+
+    return types.none(array, row, column), code
+
+
+@intrinsic
 def splat(_: Any, number: Any) -> Typed:
     """The same float in every lane."""
 
