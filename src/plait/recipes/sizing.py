@@ -85,7 +85,7 @@ def complete(
     shards = min(hardware.threads, 8) if hardware.is_cpu else 1
     batch = max(2000, 500 * shards) if hardware.is_cpu else 4096
     size, epochs = _afford(facts, budget, hardware, processes, batch)
-    wear = _clip(math.log2(epochs / 2.5), 0, 3)  # how much the corpus will be repeated
+    wear = _clip(math.log2(epochs / 2.5), 0, 3)  # doublings of the passes over the corpus
     chosen: Tables = {
         "vocabulary": {"size": size.pieces(facts)},
         "model": {
@@ -93,13 +93,13 @@ def complete(
             "heads": max(4, size.width // 64),
             "feedforward": size.feedforward,
             "positions": "rotary",
-            "dropout": round(0.1 * wear, 2),
+            "dropout": round(min(0.1 * wear, 0.05 + 0.05 * wear), 2),
         },
         "decoder": {"kind": "transformer", "layers": size.decoder_layers},
         "optimizer": {
             "kind": "muon",
             "learning_rate": round((0.002 if init else 0.005) * math.sqrt(192 / size.width), 4),
-            "weight_decay": round(0.15 + 0.15 * min(wear, 1), 2),
+            "weight_decay": round(0.15 + 0.15 * wear, 2),
             "warmup": 40,
             "cooldown": 0.7,
         },
