@@ -15,7 +15,7 @@ from measure import lines, run, write_lines
 import plait
 
 REQUIREMENTS = "torch==2.13.0", "eole==0.6.4", "aiohttp"
-PIECES = 8000
+PIECES, STEPS = 8000, 760
 # Without these, glibc's allocator costs Eole a fifth of its speed.
 ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "4000000000", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
 
@@ -48,7 +48,7 @@ _BATCHES = {
     "normalization": "tokens",
 }
 _OPTIMIZER = {"optim": "adam", "adam_beta2": 0.98, "learning_rate": 0.0014, "max_grad_norm": 1.0}
-_SCHEDULE = {"decay_method": "cosine", "warmup_steps": 150, "train_steps": 760}
+_SCHEDULE = {"decay_method": "cosine", "warmup_steps": 150, "train_steps": STEPS}
 _START = {"param_init_method": "normal", "param_init": 0.04}
 _NOISE = {"dropout": [0.1], "attention_dropout": [0.0], "label_smoothing": 0.1}
 _OUTPUT = {"model_path": "model", "save_checkpoint_steps": 380, "valid_steps": 100000}

@@ -2,7 +2,7 @@
 
     python benchmarks/peers.py DATA [WORK]
 
-DATA holds `multi30k-de-en`. Run it on an idle machine; it takes about 20 minutes on two cores.
+DATA holds `multi30k-de-en`. Run it on an idle machine; it takes about 25 minutes on two cores.
 It installs Eole under WORK, and resumes from the results there: delete WORK for a new run.
 """
 
@@ -48,7 +48,9 @@ def tables(corpus: Path, work: Path) -> Iterator[Table]:
     quarter = eole["seconds"] / 4 / 60
     runs = {
         "Eole, reference model": eole,
-        "Plait, reference model": measured("reference", lambda f: ours(f, *REFERENCE, 300)),
+        "Plait, reference model": measured(
+            "reference", lambda f: ours(f, *REFERENCE, peer_eole.STEPS)
+        ),
         "The same, beside a busy process": measured("busy", partial(beside_a_busy_process, corpus)),
         "Plait, a quarter of Eole's time": measured(
             "quarter", lambda f: ours(f, "--minutes", quarter)

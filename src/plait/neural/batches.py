@@ -64,11 +64,14 @@ class Examples:
 
     def shuffled(self, tokens: int, seed: int) -> Iterator[Indices]:
         """Batches of rows, epoch after epoch without end, in an order that `seed` fixes."""
+        # A target token costs about half as much again, and threads should finish together.
+        weights = np.array([2] * len(self.views) + [3])
+        costs, budget = self.lengths * weights[:, None], round(tokens * weights.mean())
         for epoch in count():
             random = np.random.default_rng([seed, epoch])
             order = random.permutation(self.lengths.shape[1])
             order = order[np.lexsort(self.lengths[:, order])]
-            batches = cut(order, self.lengths, tokens)
+            batches = cut(order, costs, budget)
             yield from (batches[index] for index in random.permutation(len(batches)))
 
     def batch(self, rows: Indices, device: torch.device) -> Batch:
