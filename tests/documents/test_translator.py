@@ -229,6 +229,19 @@ def test_any_text_gives_one_line_with_its_digits(fault, line):
     assert output.strip() or not any(map(str.isalnum, line))
 
 
+@pytest.mark.parametrize(
+    ("line", "raw", "expected"),
+    [
+        ("A fox", "A shirtleeee fox", "A shirtlee fox"),
+        ("A fox", "6月月，月月份", "6月月份"),
+        ("A fox", "Schifffahrt III 10000", "Schifffahrt III 10000"),
+        ("Hahahahaha", "Jajajaja", "Jajajaja"),
+    ],
+)
+def test_a_stutter_is_shortened_unless_the_source_has_one(line, raw, expected):
+    assert around(lambda _: raw).translate([line]) == [expected]
+
+
 def test_a_bare_string_is_refused():
     with pytest.raises(PlaitError, match="list of sentences"):
         around(str).translate("The fox")

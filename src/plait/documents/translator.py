@@ -1,5 +1,6 @@
 """The one path from a user's line to its translation, around any `System`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -23,6 +24,8 @@ _BULLET = regex.compile(r"(?:[-–—•*·>#]+|\(?(?:\p{L}|\d\d?)\)) (?=.*\p{L}
 _STOP = regex.compile(r"\p{Sentence_Terminal}$")
 # A no-break space between words is layout, which a model would take for spelling.
 _GLUE = regex.compile(r"\xa0(?<=\p{L}\xa0)(?=\p{L})")
+# Search stops pieces from looping, but different pieces can still spell one syllable over and over.
+_STUTTER = re.compile(r"([^\W\d_]{1,3}?)(?:[ ,，、]?\1){3,}")
 _CHUNK = 10_000  # lines at a time, which bounds the memory for work in progress
 
 
@@ -112,6 +115,8 @@ class Translator(System):
         numbers = spans.digits(masked.text)
         for rank, (raw, confidence) in enumerate(proposals):
             text = masked.repair(normalize(raw.replace("\ufffd", "")))
+            if _STUTTER.search(text) and not _STUTTER.search(masked.text):
+                text = _STUTTER.sub(r"\1\1", text)
             if numbers and spans.digits(text) != numbers:
                 if rank == 0:
                     return []
