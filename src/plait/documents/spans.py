@@ -29,6 +29,10 @@ _PLACEHOLDER = r"""
     | \$\(\w+\) | \$[A-Za-z_][A-Za-z0-9_]*\$?                               # $(ARG), $name
     | </?[A-Za-z][^<>]{0,500}> | &(?:[A-Za-z]{2,8}|\#x?[0-9A-Fa-f]{1,6}); | \\[nt]
 """
+_NUMBER = r"""(?= [-−+\d] ) (?P<number>
+    (?:(?<![^\s(])[-−+])? \d+ (?: [.,:/\u00a0\u202f٫٬-] \d+ | [ ] \d{3} (?!\d) )*
+)"""
+_NUMBERS = regex.compile(_NUMBER, regex.VERBOSE)
 PLACEHOLDERS = regex.compile(_PLACEHOLDER, regex.VERBOSE)
 _SPANS = regex.compile(
     rf"""
@@ -39,13 +43,13 @@ _SPANS = regex.compile(
     | {_PLACEHOLDER}
     | {EMOJI} | [\ufdd0-\ufdef]
     | (?<!{LETTER}) {LETTER}{{64,}}
-    | (?P<number> (?:(?<![^\s(])[-−+])? \d+ (?: [.,:/\u00a0\u202f٫٬-] \d+ | [ ] \d{{3}} (?!\d) )* )
+    | {_NUMBER}
     """,
     regex.VERBOSE | regex.VERSION1,
 )
-# Most sentences hold no span, and this tells so ten times faster.
+# Most sentences hold no span but numbers, and this tells so ten times faster.
 _HINT = regex.compile(
-    r"[\d@%{<$&\\\p{So}\p{Extended_Pictographic}\u20e3\ufdd0-\ufdef]"
+    r"[@%{<$&\\\p{So}\p{Extended_Pictographic}\u20e3\ufdd0-\ufdef]"
     r"|[.:][/a-z]|www\.|(?<!\S)\S{64}"
 )
 _UNITS = regex.compile(rf"{LETTER}{{1,2}}[²³]|{LETTER}+|\X", regex.VERSION1)
@@ -64,12 +68,10 @@ class Span(NamedTuple):
 
 def find(text: str, alphabet: frozenset[str] | None = None) -> list[Span]:
     """Numbers, addresses, placeholders, emoji and words that stray from `alphabet`, in order."""
-    spans = []
-    if _HINT.search(text):
-        spans = [
-            Span(m.start(), m.end(), bool(m["number"]), len(m[0]) <= 2 and m[0].isdecimal())
-            for m in _SPANS.finditer(text)
-        ]
+    spans = [
+        Span(m.start(), m.end(), bool(m["number"]), len(m[0]) <= 2 and m[0].isdecimal())
+        for m in (_SPANS if _HINT.search(text) else _NUMBERS).finditer(text)
+    ]
     if alphabet and not alphabet.issuperset(text):
         starts, ends = [0, *(s.end for s in spans)], [*(s.start for s in spans), len(text)]
         spans += [
