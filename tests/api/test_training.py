@@ -211,20 +211,16 @@ def test_two_processes_under_torchrun_match_one(toy, tmp_path, need):
 
     need(torch.distributed.is_available(), "this build of torch cannot run distributed")
     halves = ["--set", "training.shards=1", "--set", "training.batch_tokens=200"]
-    arguments = toy.arguments(tmp_path / "two", "--steps", "5", "--set", "model.dropout=0", *halves)
+    # Left open, these would be sized for twice the budget.
+    fixed = {"model.dropout": 0, "optimizer.weight_decay": 0.1}
+    sets = [f"--set={key}={value}" for key, value in fixed.items()]
+    arguments = toy.arguments(tmp_path / "two", "--steps", "5", *sets, *halves)
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    local = [
-        "--rdzv-backend",
-        "c10d",
-        "--rdzv-endpoint",
-        "127.0.0.1:0",
-        "--local-addr",
-        "127.0.0.1",
-    ]
+    local = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     subprocess.run([*torchrun, *local, "-m", "plait", *arguments], check=True)
-    toy.train(tmp_path / "one", steps=5, settings={"model.dropout": 0})
+    toy.train(tmp_path / "one", steps=5, settings=fixed)
     one, two = (safetensors.torch.load(weights(tmp_path / name)) for name in ("one", "two"))
-    torch.testing.assert_close(two, one, atol=1e-4, rtol=0)
+    torch.testing.assert_close(two, one, atol=1e-5, rtol=0)
 
 
 @pytest.mark.parametrize(
