@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -243,3 +244,13 @@ def test_a_mistake_is_named_and_leaves_nothing_behind(toy, tmp_path, options, me
     with pytest.raises(plait.PlaitError, match=message):
         toy.train(tmp_path / "m", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_without_a_budget_it_says_how_long_and_shows_progress(toy, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    status, out, messages = run(*toy.arguments(tmp_path / "m", "--set", "training.max_epochs=0.5"))
+    assert (status, out) == (0, "")
+    assert f"up to {card(tmp_path / 'm')['minutes']:g} minutes" in messages
+    assert re.search(r"\d:\d\d left, [\d,]+ tokens/s, dev BLEU \d", messages)
