@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from plait.cli import scoring_options as options
+from plait.cli.options import Encoding
 
 app = typer.Typer(help="Study why systems differ.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -26,7 +27,7 @@ def errors(
     runs: options.Runs = 1,
     as_json: options.AsJson = False,
     html: options.Html = None,
-    encoding: options.Encoding = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Count inflection, reordering, missing, extra and lexical errors."""
     from plait.api.analysis import analyze_errors

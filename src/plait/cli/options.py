@@ -12,3 +12,4 @@ Overwrite = Annotated[
 Threads = Annotated[
     int | None, typer.Option(metavar="N", help="CPU threads.  [default: one for each core]")
 ]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the files.")]

@@ -7,6 +7,7 @@ import typer
 
 from plait.api import scoring_defaults as defaults
 from plait.cli import scoring_options as options
+from plait.cli.options import Encoding
 
 METRICS_HELP = (
     "Any of bleu, chrf, chrf++, ter, wer, meteor, rouge1, rouge2, rougel, ribes, levenshtein, "
@@ -38,7 +39,7 @@ def score(
         bool, typer.Option("--sentences", help="Print JSON that has every sentence's scores.")
     ] = False,
     html: options.Html = None,
-    encoding: options.Encoding = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Score translations, and say which differences between them hold."""
     from plait.api import scoring

@@ -29,7 +29,6 @@ Html = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Also write a page with figures and marked sentences."),
 ]
-Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the files.")]
 
 
 def show(result: object, notes: list[str], page: Path | None) -> None:

@@ -6,8 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plait.cli.options import Overwrite, Threads
-from plait.cli.scoring_options import Encoding
+from plait.cli.options import Encoding, Overwrite, Threads
 
 CORPUS_HELP = "A file, a folder, or a prefix: data/train means data/train.de and data/train.en."
 

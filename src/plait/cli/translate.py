@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, cast
 
 from typer import Argument, Option
 
-from plait.cli.options import Model, Threads
-from plait.cli.scoring_options import Encoding
+from plait.cli.options import Encoding, Model, Threads
 from plait.errors import PlaitError
 
 if TYPE_CHECKING:
