@@ -71,14 +71,16 @@ def read_inputs(
             columns[name] = read_text(text, name, encoding, next(iter(columns.values()), None))
     if not columns:
         raise PlaitError("Give a reference, or else the source with --source.")
-    systems = _read_outputs(outputs, next(iter(columns.values())), encoding)
+    first = next(iter(columns.values()))
+    named = name_outputs(outputs, first)
+    systems = [read_text(text, name, encoding, like=first) for name, text in named.items()]
     if runs < 1 or len(systems) % runs:
         raise PlaitError(
             f"{len(systems)} outputs do not make systems of {runs} runs each. "
             "List each system's runs together, the same number for every system."
         )
     if page:
-        _check_page(Path(page), [*columns.values(), *systems])
+        check_page(Path(page), (column.path for column in (*columns.values(), *systems)))
 
     original = columns.pop("the source", None)
     references, names = list(columns.values()), [system.name for system in systems]
@@ -121,20 +123,20 @@ def read_text(text: Text, name: str, encoding: str, like: Column | None = None) 
     return column
 
 
-def _read_outputs(arguments: Iterable[Outputs], reference: Column, encoding: str) -> list[Column]:
+def name_outputs(arguments: Iterable[Outputs], reference: Column) -> dict[str, Text]:
     """Every system's output, each under a name of its own."""
     given = [each for argument in arguments for each in _systems(argument, reference)]
     if not given:
         raise PlaitError("There is no output to score. Give at least one after the reference.")
     short = _short_names([path for _, text in given if (path := _named_file(text))])
-    columns: dict[str, Column] = {}
+    texts: dict[str, Text] = {}
     for number, (name, text) in enumerate(given, 1):
         if name is None:
             name = short[path] if (path := _named_file(text)) else f"output {number}"
-        while name in columns:
+        while name in texts:
             name = f"{name} ({number})"
-        columns[name] = read_text(text, name, encoding, like=reference)
-    return list(columns.values())
+        texts[name] = text
+    return texts
 
 
 def several(texts: FileName | Sequence[Text]) -> Sequence[Text]:
@@ -142,10 +144,11 @@ def several(texts: FileName | Sequence[Text]) -> Sequence[Text]:
     return [texts] if isinstance(texts, str | os.PathLike) else texts
 
 
-def _check_page(page: Path, inputs: Iterable[Column]) -> None:
+def check_page(page: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse a name for a page that cannot be written, or that would destroy something."""
     if page.is_dir() or not page.parent.is_dir():
         raise PlaitError(f"{page}: name a file in a folder that exists, such as report.html.")
-    if page.exists() and any(column.path and page.samefile(column.path) for column in inputs):
+    if page.exists() and any(path and page.samefile(path) for path in inputs):
         raise PlaitError(f"{page} is one of the inputs. Choose another name for the page.")
     # `--html out/*.txt`, with the page's name forgotten, would otherwise destroy the first match.
     if page.exists() and page.suffix.lower() not in (".html", ".htm") and page.stat().st_size:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from plait.api.study_defaults import METRIC, SEED, WORST
 from plait.cli import scoring_options as options
-from plait.cli.options import Encoding
+from plait.cli.options import Encoding, Threads
 
 app = typer.Typer(help="Study why systems differ.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -14,6 +15,32 @@ LEMMAS_HELP = (
     "In place of the lemmatiser. Once: a list of word, tab, lemma. Or once for each reference "
     "and then each output: the same sentences, lemmatised."
 )
+
+Treebank = Annotated[
+    Path, typer.Argument(metavar="TREEBANK", help="The source sentences, as a CoNLL-U file.")
+]
+Reference = Annotated[
+    Path | None,
+    typer.Option(
+        "--ref",
+        metavar="FILE",
+        help="Their translations: a line for each, or a treebank with the same sentence ids.",
+    ),
+]
+Metric = Annotated[
+    str,
+    typer.Option(metavar="NAME", help="Any metric of `plait score`. transquest needs no --ref."),
+]
+Worst = Annotated[
+    float,
+    typer.Option(metavar="PERCENT", help="Study this share, which the baseline translates worst."),
+]
+Probe = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="What `plait analyze probe --json` printed, for its F1."),
+]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with figures.")]
+Device = Annotated[str, typer.Option(metavar="NAME", help="For models: cpu, cuda, cuda:N or mps.")]
 
 
 @app.command()
@@ -44,3 +71,133 @@ def errors(
         encoding=encoding,
     )
     options.show(counts.to_dict() if as_json else counts, counts.notes, html)
+
+
+@app.command()
+def relations(
+    treebank: Treebank,
+    systems: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SYSTEM",
+            help="Model folders, or files of their translations. The first is the baseline.",
+        ),
+    ],
+    reference: Reference = None,
+    control: Annotated[
+        Path | None,
+        typer.Option(metavar="SYSTEM", help="The baseline, trained again with another seed."),
+    ] = None,
+    probe: Probe = None,
+    metric: Metric = METRIC,
+    worst: Worst = WORST,
+    language: options.Language = None,
+    as_json: options.AsJson = False,
+    html: Html = None,
+    encoding: Encoding = "utf-8",
+    device: Device = "cpu",
+    threads: Threads = None,
+) -> None:
+    """Show the gain in quality by dependency relation."""
+    from plait.api.relations import analyze_relations
+
+    gains = analyze_relations(
+        treebank,
+        *systems,
+        reference=reference,
+        control=control,
+        probe=probe,
+        metric=metric,
+        worst=worst,
+        language=language,
+        html=html,
+        encoding=encoding,
+        device=device,
+        threads=threads,
+    )
+    options.show(gains.to_dict() if as_json else gains, gains.notes, html)
+
+
+@app.command()
+def rsa(
+    treebank: Treebank,
+    models: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="MODEL", help="Two model folders or more. The first is the baseline."
+        ),
+    ],
+    reference: Reference = None,
+    translation: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The baseline's translation, if you have it already."),
+    ] = None,
+    probe: Probe = None,
+    metric: Metric = METRIC,
+    worst: Worst = WORST,
+    language: options.Language = None,
+    as_json: options.AsJson = False,
+    html: Html = None,
+    encoding: Encoding = "utf-8",
+    device: Device = "cpu",
+    threads: Threads = None,
+) -> None:
+    """Compare models' encoders, layer by layer."""
+    from plait.api.rsa import analyze_rsa
+
+    found = analyze_rsa(
+        treebank,
+        *models,
+        reference=reference,
+        translation=translation,
+        probe=probe,
+        metric=metric,
+        worst=worst,
+        language=language,
+        html=html,
+        encoding=encoding,
+        device=device,
+        threads=threads,
+    )
+    options.show(found.to_dict() if as_json else found, found.notes, html)
+
+
+@app.command()
+def perturb(
+    treebank: Treebank,
+    models: Annotated[list[Path], typer.Argument(metavar="MODEL", help="Model folders.")],
+    reference: Reference = None,
+    parser: Annotated[
+        str | None,
+        typer.Option(
+            "--parser",
+            metavar="PARSER",
+            help="A wrong one, such as another language's, as in --with tree:PARSER.",
+        ),
+    ] = None,
+    metric: Metric = METRIC,
+    seed: Annotated[int, typer.Option(metavar="N", help="For the order of the words.")] = SEED,
+    language: options.Language = None,
+    as_json: options.AsJson = False,
+    html: Html = None,
+    encoding: Encoding = "utf-8",
+    device: Device = "cpu",
+    threads: Threads = None,
+) -> None:
+    """Translate shuffled words, and with wrong trees."""
+    from plait.api.perturbing import analyze_perturb
+
+    trials = analyze_perturb(
+        treebank,
+        *models,
+        reference=reference,
+        parser=parser,
+        metric=metric,
+        seed=seed,
+        language=language,
+        html=html,
+        encoding=encoding,
+        device=device,
+        threads=threads,
+    )
+    options.show(trials.to_dict() if as_json else trials, trials.notes, html)

@@ -1,7 +1,19 @@
 """Results as people read them: tables in a terminal, and one self-contained web page."""
 
-from plait.report.figures import Bars, Lines, Ranges
+from plait.report.figures import Bars, Boxes, Dots, Grid, Lines, Ranges, Scatter
 from plait.report.page import Section, write_page
-from plait.report.table import Table
+from plait.report.table import Table, p_text
 
-__all__ = ["Bars", "Lines", "Ranges", "Section", "Table", "write_page"]
+__all__ = [
+    "Bars",
+    "Boxes",
+    "Dots",
+    "Grid",
+    "Lines",
+    "Ranges",
+    "Scatter",
+    "Section",
+    "Table",
+    "p_text",
+    "write_page",
+]

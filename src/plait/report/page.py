@@ -31,7 +31,19 @@ def write_page(
     notes: Sequence[str] = (),
     sentences: dict[str, Any] | None = None,
 ) -> None:
-    """Write a page. `notes` stand at its top, and `sentences` is from `side_by_side`."""
+    """Write what `render_page` gives."""
+    page = render_page(title, sections, notes, sentences)
+    with replacing(path) as temporary:
+        temporary.write_text(page, encoding="utf-8", errors="replace")
+
+
+def render_page(
+    title: str,
+    sections: Sequence[Section],
+    notes: Sequence[str] = (),
+    sentences: dict[str, Any] | None = None,
+) -> str:
+    """A page's HTML. `notes` stand at its top, and `sentences` is from `side_by_side`."""
     import jinja2  # most runs write no page
 
     assets = files("plait.report") / "assets"
@@ -44,7 +56,7 @@ def write_page(
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    page = environment.get_template("page.html").render(
+    return environment.get_template("page.html").render(
         title=title,
         sections=sections,
         notes=notes,
@@ -53,5 +65,3 @@ def write_page(
         # The browser runs this script and no other, whatever the users' text holds.
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    with replacing(path) as temporary:
-        temporary.write_text(page, encoding="utf-8", errors="replace")

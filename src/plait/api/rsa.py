@@ -1,0 +1,105 @@
+"""Where in their encoders two models differ."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from plait.analysis.relations import SMALLEST_GROUP, Rows
+from plait.analysis.rsa import cosines, similarity
+from plait.api.inputs import FileName, Outputs, Text
+from plait.api.study_defaults import METRIC, WORST
+from plait.api.treebanks import Treebank, check_share, read_probe
+from plait.errors import PlaitError
+from plait.metrics.metric import Array
+from plait.recipes import folder
+from plait.report.similarities import Similarities, Stimulus
+from plait.system import Machine
+
+_MOST_SENTENCES = 3_000  # each layer of each model keeps a cosine for every pair of them
+
+
+def analyze_rsa(
+    treebank: FileName,
+    *models: Outputs,
+    reference: Text | None = None,
+    translation: Text | None = None,
+    probe: FileName | Mapping[str, float] | None = None,
+    metric: str = METRIC,
+    worst: float = WORST,
+    language: str | None = None,
+    html: FileName | None = None,
+    encoding: str = "utf-8",
+    device: str = "cpu",
+    threads: int | None = None,
+) -> Similarities:
+    """Compare each layer of the models' source encoders with the first model's.
+
+    The models are folders, and the other arguments those of `plait.analyze_relations`. With
+    `worst=100` nothing is translated or scored, so no reference is needed.
+
+    Args:
+        translation: the first model's, to save it from translating the treebank again.
+    """
+    check_share(worst)
+    machine = Machine.find(threads, device)
+    bank = Treebank.read(treebank, reference, metric, language, html, encoding, machine)
+    f1, named = read_probe(probe), bank.models(models)
+    _check(named, round(len(bank.sentences) * worst / 100), bank)
+    baseline, *others = named
+
+    rows, scored = np.arange(len(bank.sentences)), None
+    if worst < 100:
+        bank.check_metric(", or --worst 100")
+        given = named[baseline] if translation is None else bank.lines(translation, baseline)
+        scored = bank.score({baseline: given})
+        rows = scored.worst(baseline, worst)
+    sentences = [bank.source.lines[row] for row in rows]
+    spaces = {name: _space(model, sentences, machine) for name, model in named.items()}
+
+    notes, first = scored.notes if scored else [], spaces[baseline]
+    for name in others:
+        if len(spaces[name]) != len(first):
+            raise PlaitError(
+                f"The encoder of {named[name]} has {len(spaces[name])} layers, and that of "
+                f"{named[baseline]} has {len(first)}. Compare encoders of the same depth."
+            )
+        if np.array_equal(spaces[name], first):
+            notes.append(f"{name} and {baseline} have the same encoder, as two frozen ones do.")
+
+    def stimulus(places: Rows, f1: float | None = None) -> Stimulus:
+        return Stimulus(len(places), {n: similarity(first, spaces[n], places) for n in others}, f1)
+
+    relations = {
+        relation: stimulus(places, f1.get(relation))
+        for relation, places in bank.groups(rows).items()
+        if len(places) >= SMALLEST_GROUP
+    }
+    whole = stimulus(np.arange(len(rows)))
+    found = Similarities(notes, scored.metric if scored else None, baseline, whole, relations)
+    if html:
+        found.write(Path(html))
+    return found
+
+
+def _check(models: dict[str, Path], count: int, bank: Treebank) -> None:
+    if len(models) < 2:
+        raise PlaitError("Give the baseline, and after it at least one model to compare with it.")
+    for model in models.values():
+        if (kind := folder.manifest(model).kind) != "neural":
+            raise PlaitError(f"{model} is of kind {kind}. Only a neural model has an encoder.")
+    if not SMALLEST_GROUP <= count <= _MOST_SENTENCES:
+        raise PlaitError(
+            f"That is {count:,} sentences of {bank.source}, and it takes from {SMALLEST_GROUP} to "
+            f"{_MOST_SENTENCES:,}. Change --worst, or the treebank."
+        )
+
+
+def _space(model: Path, sentences: list[str], machine: Machine) -> Array:
+    from plait.neural.inspection import layer_states
+    from plait.neural.system import NeuralSystem
+
+    system = folder.load_part(model, machine)
+    assert isinstance(system, NeuralSystem)
+    means = [states.means.cpu().numpy() for states in layer_states(system, sentences)]
+    return cosines(np.stack(means, axis=1))
