@@ -54,8 +54,9 @@ class Scripted(System):
 def around():
     """A translator around a function, or one of `SYSTEMS` by its name."""
 
-    def around(system="french", source="en", target="fr"):
-        return Translator(Scripted(SYSTEMS.get(system, system)), Profile.blank(source, target))
+    def around(system="french", source="en", target="fr", seen=None, memory=None):
+        profile = Profile.learn(seen, source, target) if seen else Profile.blank(source, target)
+        return Translator(Scripted(SYSTEMS.get(system, system)), profile, memory=memory)
 
     return around
 
@@ -70,10 +71,10 @@ def through(around, tmp_path_factory):
     """The translation of a file with this suffix and content, as text or bytes like the content."""
     folder = tmp_path_factory.mktemp("documents")
 
-    def through(suffix, content, system="french", target="fr", **options):
+    def through(suffix, content, system="french", target="fr", memory=None, **options):
         source, output = folder / f"in{suffix}", folder / f"out{suffix}"
         source.write_bytes(content.encode() if isinstance(content, str) else content)
-        translate_file(around(system, target=target), source, output, **options)
+        translate_file(around(system, target=target, memory=memory), source, output, **options)
         return output.read_bytes().decode() if isinstance(content, str) else output.read_bytes()
 
     return through

@@ -7,10 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plait.documents.profile import Profile
-from plait.documents.translator import Translator
 from plait.errors import PlaitError
-from plait.system import Candidate, System
 from plait.text.slots import SLOTS
 
 SEEN = [
@@ -19,17 +16,10 @@ SEEN = [
 ]
 
 
-class Scripted(System):
-    def __init__(self, function):
-        self.function, self.asked = function, []
-
-    def propose(self, sentences, beam=None, count=1):
-        self.asked += sentences
-        return [[Candidate(self.function(text), 0.5)] for text in sentences]
-
-
-def around(function, source="en", target="en"):
-    return Translator(Scripted(function), Profile.learn(SEEN, source, target))
+@pytest.fixture(scope="module")
+def around(around):
+    """As if it had been trained on `seen`."""
+    return lambda system, source="en", target="en", seen=SEEN: around(system, source, target, seen)
 
 
 def bracket(text):
@@ -50,7 +40,7 @@ MISBEHAVIOUR = {
 @pytest.mark.parametrize(
     "line", ["", "   ", "***", "\t- 12.5 -", "🎉", "https://example.org", "%s"]
 )
-def test_a_line_with_no_words_passes_through(line):
+def test_a_line_with_no_words_passes_through(around, line):
     assert around(bracket).translate([line]) == [line]
 
 
@@ -72,7 +62,7 @@ def test_a_line_with_no_words_passes_through(line):
         ("ـــ", "[ـــ]"),
     ],
 )
-def test_what_goes_through_the_system(line, expected):
+def test_what_goes_through_the_system(around, line, expected):
     assert around(bracket).translate([line]) == [expected]
 
 
@@ -91,9 +81,9 @@ def test_what_goes_through_the_system(line, expected):
         ("fa", ["خوبی؟", "خوبم."]),
     ],
 )
-def test_each_sentence_goes_to_the_system_alone(language, sentences):
+def test_each_sentence_goes_to_the_system_alone(around, language, sentences):
     line = " ".join(sentences)
-    translator = Translator(Scripted(str), Profile.learn([line], language, language))
+    translator = around(str, language, language, [line])
     assert translator.translate([line]) == [line]
     assert translator.system.asked == sentences
 
@@ -111,30 +101,30 @@ def test_each_sentence_goes_to_the_system_alone(language, sentences):
         ("می\u200cروم", "می\u200cروم", "می\u200cروم"),
     ],
 )
-def test_an_unseen_spelling_is_read_as_the_one_in_training(seen, line, asked):
-    translator = Translator(Scripted(str), Profile.learn([seen], "und", "und"))
+def test_an_unseen_spelling_is_read_as_the_one_in_training(around, seen, line, asked):
+    translator = around(str, "und", "und", [seen])
     assert translator.translate([line]) == [asked]
 
 
-def test_a_minus_sign_and_a_suffix_after_a_percentage_survive():
+def test_a_minus_sign_and_a_suffix_after_a_percentage_survive(around):
     assert around(lambda text: text.replace("-", "")).translate(["It is -5"]) == ["It is -5"]
     translator = around(lambda text: text.replace(" pure", "%ig"))
     assert translator.translate(["A 100 pure"]) == ["A 100%ig"]
 
 
 @pytest.mark.parametrize("unit", [".", "!", "! ", "🇫", "<a", "{{", "a@", "\u0301"])
-def test_a_long_run_of_one_sign_takes_little_time(unit):
+def test_a_long_run_of_one_sign_takes_little_time(around, unit):
     start = time.process_time()
     [output] = around(str).translate(["The " + unit * 50_000])
     assert output.startswith("The")
     assert time.process_time() - start < 5
 
 
-def test_chinese_sentences_are_joined_without_a_space():
+def test_chinese_sentences_are_joined_without_a_space(around):
     assert around(str, "zh", "zh").translate(["我们赢了。晚饭八点。"]) == ["我们赢了。晚饭八点。"]
     assert around(lambda _: "Ok.", "zh").translate(["我们赢了。晚饭八点。"]) == ["Ok. Ok."]
     line = "“还要吗？”“不了。”Tom走了。"
-    translator = Translator(Scripted(str), Profile.learn([line], "zh", "zh"))
+    translator = around(str, "zh", "zh", [line])
     assert translator.translate([line]) == [line]
     assert translator.system.asked == ["“还要吗？”", "“不了。”", "Tom走了。"]
 
@@ -150,20 +140,20 @@ def test_chinese_sentences_are_joined_without_a_space():
         [str(number) for number in range(1001, 1021)],
     ],
 )
-def test_protected_text_appears_exactly_once_whatever_the_system_does(fault, kept):
+def test_protected_text_appears_exactly_once_whatever_the_system_does(around, fault, kept):
     [output] = around(MISBEHAVIOUR[fault]).translate([f"Move {' to '.join(kept)} now"])
     assert [output.count(text) for text in kept] == [1] * len(kept)
     assert sorted(re.findall(r"\d+", output)) == sorted(re.findall(r"\d+", " ".join(kept)))
     assert not set(output) & set(SLOTS + "\n\ufffd")
 
 
-def test_spans_are_kept_apart_from_what_would_change_them():
+def test_spans_are_kept_apart_from_what_would_change_them(around):
     translator = around(lambda text: text.replace(" and ", "").replace(" now", ".Now"))
     lines = ["Say 100 and 200 times", "See www.example.org now"]
     assert translator.translate(lines) == ["Say 100 200 times", "See www.example.org .Now"]
 
 
-def test_a_lost_span_goes_back_near_its_place():
+def test_a_lost_span_goes_back_near_its_place(around):
     translator = around(lambda _: "One two three four.")
     assert translator.translate(["Aa bb %s cc dd.", "Aa bb cc %s."]) == [
         "One two %s three four.",
@@ -171,7 +161,7 @@ def test_a_lost_span_goes_back_near_its_place():
     ]
 
 
-def test_short_numbers_are_masked_only_if_the_system_gets_them_wrong():
+def test_short_numbers_are_masked_only_if_the_system_gets_them_wrong(around):
     translator = around(lambda text: text.replace("2", "two"))
     assert translator.translate(["I see 3 dogs", "I see 2 dogs"]) == [
         "I see 3 dogs",
@@ -188,7 +178,7 @@ def test_short_numbers_are_masked_only_if_the_system_gets_them_wrong():
         ("tr", "IŞIK İÇİN", "Işık için"),
     ],
 )
-def test_capitals_are_translated_as_normal_text(language, line, asked):
+def test_capitals_are_translated_as_normal_text(around, language, line, asked):
     translator = around(str, language, language)
     assert translator.translate([line]) == [line]
     assert translator.system.asked == [asked]
@@ -202,19 +192,19 @@ def test_capitals_are_translated_as_normal_text(language, line, asked):
         ("el", "Τι, πού είναι ο σταθμός", "ΠΟΥ ΕΙΝΑΙ Ο ΣΤΑΘΜΟΣ", "Πού είναι ο σταθμός"),
     ],
 )
-def test_capitals_are_read_as_training_spelled_them(language, seen, line, asked):
-    translator = Translator(Scripted(str), Profile.learn([seen + " ηεαυοι"], language, language))
+def test_capitals_are_read_as_training_spelled_them(around, language, seen, line, asked):
+    translator = around(str, language, language, [seen + " ηεαυοι"])
     translator.translate([line])
     assert translator.system.asked == [asked]
 
 
-def test_capitals_follow_the_target_language_and_spare_placeholders():
+def test_capitals_follow_the_target_language_and_spare_placeholders(around):
     translator = around(lambda text: text.replace("For light", "Işık için"), "en", "tr")
     assert translator.translate(["FOR LIGHT %s"]) == ["IŞIK İÇİN %s"]
 
 
 @pytest.mark.parametrize("line", ["fox dog " * 2500, "fox, dog. The " * 1700, "我们赢了" * 2000])
-def test_all_of_a_huge_line_is_translated_in_short_pieces(line):
+def test_all_of_a_huge_line_is_translated_in_short_pieces(around, line):
     translator = around(str)
     assert translator.translate([line]) == [line]
     assert max(len(text.encode()) for text in translator.system.asked) <= translator.profile.longest
@@ -222,7 +212,7 @@ def test_all_of_a_huge_line_is_translated_in_short_pieces(line):
 
 @given(st.text(st.one_of(st.characters(), st.sampled_from("fox 12.%s{}<b>\n🎉"))))
 @pytest.mark.parametrize("fault", MISBEHAVIOUR)
-def test_any_text_gives_one_line_with_its_digits(fault, line):
+def test_any_text_gives_one_line_with_its_digits(around, fault, line):
     [output] = around(MISBEHAVIOUR[fault]).translate([line])
     assert len(f"{output}.".splitlines()) == 1
     assert sum(map(str.isdecimal, output)) >= sum(map(str.isdecimal, line))
@@ -238,10 +228,10 @@ def test_any_text_gives_one_line_with_its_digits(fault, line):
         ("Hahahahaha", "Jajajaja", "Jajajaja"),
     ],
 )
-def test_a_stutter_is_shortened_unless_the_source_has_one(line, raw, expected):
+def test_a_stutter_is_shortened_unless_the_source_has_one(around, line, raw, expected):
     assert around(lambda _: raw).translate([line]) == [expected]
 
 
-def test_a_bare_string_is_refused():
+def test_a_bare_string_is_refused(around):
     with pytest.raises(PlaitError, match="list of sentences"):
         around(str).translate("The fox")

@@ -8,8 +8,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 import plait
+from plait.server import running
 from plait.server.running import listen
 
 
@@ -41,6 +43,25 @@ def test_from_start_to_stop(model, toy):
             server.send_signal(signal.SIGINT)
         assert server.stdout.read() == ""  # no text, no key, no traceback
     assert server.returncode == 0
+
+
+def test_a_glossary_and_other_knowledge(toy, run, monkeypatch, tmp_path):
+    served, terms, words = [], tmp_path / "terms.csv", tmp_path / "words.tsv"
+    monkeypatch.setattr(running, "serve", lambda models, *_: served.extend(models))
+    toy.train(tmp_path / "model", knowledge=f"dictionary:{toy.dictionary}")
+    terms.write_text("en;de\ncafé;Haus\n", encoding="cp1252")
+    words.write_text("hund\tcur\n")
+    options = "--glossary", terms, "--encoding", "cp1252", "--with"
+    assert run("serve", tmp_path / "model", *options, f"dictionary:{words}")[0] == 0
+    assert "café" in served[0].translate(["Ein Haus."])[0].lower()
+    assert served[0].proposals(["hund"]) == [{"dictionary": "cur"}]
+    assert "requests cannot" in run("serve", tmp_path / "model", *options, f"outputs:{words}")[2]
+
+
+@pytest.mark.parametrize("option", ["--glossary", "--with"])
+def test_it_must_be_clear_which_model_an_option_is_for(run, option):
+    status, _, error = run("serve", "de-en", "en-de", option, "terms.csv")
+    assert (status, option in error) == (1, True)
 
 
 def test_a_port_in_use(run):

@@ -41,6 +41,19 @@ def test_proposals(fake):
     assert fake().proposals(["Der Hund"]) == [{}]
 
 
+def test_a_view_that_is_no_translation_proposes_nothing(fake):
+    translator = fake(views={"rules": {"Hund": "canine"}, "tree": {}}).translator
+    translator.system.views["tree"].translates = False
+    assert Model(translator).proposals(["Hund"]) == [{"rules": "canine"}]
+
+
+def test_a_known_line_is_not_cut(fake):
+    translator = fake().translator
+    translator.memory = {"Der Hund. Die Katze.": "Pets."}
+    [found] = Model(translator).sentences(["Der Hund. Die Katze.\nDer Hund."])
+    assert [(s.text, s.confidence) for s in found] == [("Pets.", 1.0), ("The dog.", 0.9)]
+
+
 def test_codes_are_matched_loosely_but_scripts_are_not(fake):
     shelf = Shelf([german := fake(), latin := fake("en", "sr-Latn")])
     assert shelf.find("deu", "EN-us") is german
@@ -77,6 +90,5 @@ def test_text_in_a_language_that_is_not_served_gets_no_confidence(fake):
     assert found.confidence < 5
 
 
-def test_a_translator_without_languages_is_refused(toy):
-    with pytest.raises(PlaitError, match="names no languages"):
-        Model.open(f"dictionary:{toy.dictionary}")
+def test_a_translator_without_languages_is_refused(toy, run):
+    assert "names no languages" in run("serve", f"dictionary:{toy.dictionary}", "--port", 0)[2]

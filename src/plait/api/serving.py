@@ -12,10 +12,9 @@ from babel import localedata
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from plait.api import documents
-from plait.api.models import Place, load
+from plait.api.documents import Place
 from plait.combination.pipeline import Echo, Pipeline, Supplied, chain
-from plait.documents import segments, spans
-from plait.documents.masking import mark, unmark
+from plait.documents import segments
 from plait.documents.translator import Translator
 from plait.errors import PlaitError
 from plait.recipes.card import Card
@@ -51,13 +50,17 @@ class Model:
         self.languages = Languages(profile.source, profile.target)
         self.alphabet = frozenset(profile.alphabet)
         views = system.views if isinstance(system, Pipeline) else {}
-        self.views = {name: Translator(chain(views, Echo(name)), profile) for name in views}
+        self.views = {
+            name: Translator(chain(views, Echo(name)), profile)
+            for name, view in views.items()
+            if getattr(view, "translates", True)
+        }
         self.lacks = [name for name, view in views.items() if isinstance(view, Supplied)]
 
     @classmethod
-    def open(cls, place: Place, device: str = "cpu", threads: int | None = None) -> Self:
-        """Load a model and run it once, so that the first request does not wait for its kernels."""
-        model = cls(load(place, device=device, threads=threads), Card.find(Path(place)))
+    def ready(cls, place: Place, translator: Translator) -> Self:
+        """What `load` gave, run once so that the first request does not wait for its kernels."""
+        model = cls(translator, Card.find(Path(place)))
         if "und" in model.languages:
             raise PlaitError(f"{place} names no languages. Rename it to hold them, as in br-fr.")
         if model.lacks:
@@ -127,10 +130,8 @@ class Model:
         """Each sentence, after the white space before it."""
         gap = ""
         for line in _LINE_BREAK.split(text)[::2]:
-            marked, kept = mark(line, spans.find(line))  # an address is never cut
-            originals = iter(kept)
-            for part in segments.sentences(marked, canonical(self.languages.source)):
-                if (sentence := unmark(part, originals)).strip():
+            for sentence in self.translator.sentences(line):
+                if sentence.strip():
                     yield gap + sentence[: -len(sentence.lstrip())], sentence.strip()
                     gap = ""
             gap += "\n"

@@ -1,11 +1,12 @@
 """The one path from a user's line to its translation, around any `System`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import partial
 from itertools import compress, islice
 from operator import not_
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import regex
 
@@ -47,18 +48,52 @@ class _Piece(NamedTuple):
 
 
 class Translator(System):
-    """Splits lines into sentences, protects what must not change, and checks that it did not."""
+    """Splits lines into sentences, protects what must not change, and checks that it did not.
 
-    def __init__(self, system: System, profile: Profile, glossary: Glossary | None = None) -> None:
+    `memory` holds people's translations, by their source as `normalize` leaves it. They are given
+    back as they are, so the glossary does not touch them.
+    """
+
+    def __init__(
+        self,
+        system: System,
+        profile: Profile,
+        glossary: Glossary | None = None,
+        memory: Mapping[str, str] | None = None,
+    ) -> None:
         self.system, self.profile, self.glossary = system, profile, glossary
+        self.memory = memory or {}
         self._substitutes = profile.substitutes()
         self._alphabet = frozenset(profile.alphabet).union(map(chr, self._substitutes))
         self._language, self._target = canonical(profile.source), canonical(profile.target)
 
-    def with_glossary(self, entries: Iterable[tuple[str, str]]) -> "Translator":
+    def with_glossary(self, entries: Iterable[tuple[str, str]]) -> Self:
         """The same model, made to use these (term, translation) pairs."""
-        glossary = Glossary(entries, self._language, self._target)
-        return Translator(self.system, self.profile, glossary)
+        other = copy(self)
+        other.glossary = Glossary(entries, self._language, self._target)
+        return other
+
+    def with_system(self, system: System) -> Self:
+        other = copy(self)
+        other.system = system
+        return other
+
+    def recall(self, text: str) -> str | None:
+        """The memory's translation of exactly this text, within the same white space."""
+        found = self.memory.get(normalize(text)) if self.memory else None
+        return _spaced_like(text, found) if found else None
+
+    def sentences(self, text: str) -> list[str]:
+        """The text cut between its sentences, but not within a protected span or a known text."""
+        if self.recall(text):
+            return [text]
+        marked, kept = mark(text, [span for span in spans.find(text) if not span.is_short_number])
+        originals = iter(kept)
+        return [
+            unmark(part, originals)
+            for sentence in segments.sentences(marked, self._language)
+            for part in segments.shortened(sentence, _LONGEST_GUIDED)
+        ]
 
     def propose(
         self, sentences: Sequence[str], beam: int | None = None, count: int = 1
@@ -75,26 +110,31 @@ class Translator(System):
         if len({len(column) for column in views.values()}) > 1:
             raise PlaitError("Give each view one line for each source line.")
         rows, results = zip(*(views[name] for name in names), strict=True), []
+        plain = partial(self._plain, names, beam)
+        ask = self._recalling(_either(self._needs_guiding, partial(self._guided, plain), plain))
         while chunk := list(islice(rows, _CHUNK)):
-            ask = partial(self._plain, names, beam)
-            is_guided = [self._needs_guiding(row[0]) for row in chunk]
-            if not any(is_guided):
-                results += ask(chunk, count)
-                continue
-            guided = iter(self._guided(ask, list(compress(chunk, is_guided)), count))
-            plain = iter(ask(list(compress(chunk, map(not_, is_guided))), count))
-            results += (next(guided if flag else plain) for flag in is_guided)
+            results += ask(chunk, count)
         return results
 
-    def _needs_guiding(self, line: str) -> bool:
-        has_tags = "<" in line and TAG.search(line)
-        return bool(has_tags or (self.glossary and self.glossary.calls(line)))
+    def _recalling(self, ask: Ask) -> Ask:
+        def recalled(rows: Sequence[Row], _: int) -> list[list[Candidate]]:
+            return [[Candidate(str(self.recall(row[0])), 1.0)] for row in rows]
 
-    def _guided(self, ask: Ask, rows: list[Row], count: int) -> list[list[Candidate]]:
-        """Lines with tags or terms, which go into the translations of their plain sentences."""
+        return _either(self.recall, recalled, ask) if self.memory else ask
+
+    def _needs_guiding(self, line: str) -> bool:
+        return bool(
+            ("<" in line and TAG.search(line))
+            or (self.glossary and self.glossary.calls(line))
+            or (self.memory and any(map(self.recall, self.sentences(line))))
+        )
+
+    def _guided(self, ask: Ask, rows: Sequence[Row], count: int) -> list[list[Candidate]]:
+        """Lines with tags, terms or known sentences, by way of their plain sentences."""
         if self.glossary:
             ask = partial(terms.translate, self.glossary, ask)
-        layouts = [Layout.of(_LINE_BREAKS.sub(" ", row[0]), self._sentences) for row in rows]
+        ask = self._recalling(ask)
+        layouts = [Layout.of(_LINE_BREAKS.sub(" ", row[0]), self.sentences) for row in rows]
         inputs: list[Row] = []
         for layout, (_, *others) in zip(layouts, rows, strict=True):
             texts = [sentence.text for sentence in layout.sentences]
@@ -103,16 +143,6 @@ class Translator(System):
         sentences = [sentence for layout in layouts for sentence in layout.sentences]
         found = iter(tags.translate(ask, sentences, inputs, count, self._target))
         return [_ranked(list(islice(found, len(one.sentences))), one.join) for one in layouts]
-
-    def _sentences(self, text: str) -> list[str]:
-        """The text cut between its sentences, and never within a protected span."""
-        marked, kept = mark(text, [span for span in spans.find(text) if not span.is_short_number])
-        originals = iter(kept)
-        return [
-            unmark(part, originals)
-            for sentence in segments.sentences(marked, self._language)
-            for part in segments.shortened(sentence, _LONGEST_GUIDED)
-        ]
 
     def _plain(
         self, names: list[str], beam: int | None, rows: Sequence[Row], count: int
@@ -213,18 +243,35 @@ class Translator(System):
         return finished
 
 
+def _either(test: Callable[[str], object], chosen: Ask, other: Ask) -> Ask:
+    """Asks `chosen` for the rows whose source passes the test, and `other` for the rest."""
+
+    def ask(rows: Sequence[Row], count: int) -> list[list[Candidate]]:
+        passes = [bool(test(row[0])) for row in rows]
+        if not any(passes):
+            return other(rows, count)
+        firsts = iter(chosen(list(compress(rows, passes)), count))
+        seconds = iter(other(list(compress(rows, map(not_, passes))), count))
+        return [next(firsts if flag else seconds) for flag in passes]
+
+    return ask
+
+
 def _clean(line: str) -> str:
     return normalize(_SURROGATES.sub("\ufffd", line))
 
 
 def _assemble(line: str, pieces: list[list[Candidate]]) -> list[Candidate]:
-    line = _LINE_BREAKS.sub(" ", line)
     if not pieces:
-        return [Candidate(line, 1.0)]
+        return [Candidate(_LINE_BREAKS.sub(" ", line), 1.0)]
     if not all(pieces):
         return []
+    return _ranked(pieces, lambda texts: _spaced_like(line, segments.join(texts)))
+
+
+def _spaced_like(line: str, text: str) -> str:
     indent, trail = line[: -len(line.lstrip())], line[len(line.rstrip()) :]
-    return _ranked(pieces, lambda texts: indent + segments.join(texts) + trail)
+    return str(_LINE_BREAKS.sub(" ", indent + text + trail))
 
 
 def _ranked(pieces: list[list[Candidate]], join: Callable[[Sequence[str]], str]) -> list[Candidate]:

@@ -1,10 +1,10 @@
-"""Opening the models and the port, and serving until told to stop."""
+"""Opening the port, and serving until told to stop."""
 
 import gc
 import ipaddress
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 
 import uvicorn
@@ -18,11 +18,9 @@ _GRACE = 3  # seconds that requests get to finish, once the server is told to st
 _KEEP_ALIVE = 75  # seconds: longer than clients keep a connection, so they never meet a closing one
 
 
-def serve(
-    models: Sequence[str], host: str, port: int, access: Access, device: str, threads: int | None
-) -> None:
-    with listen(host, port) as listener:  # first, since it fails sooner
-        shelf = Shelf([Model.open(model, device, threads) for model in models])
+def serve(models: Iterable[Model], host: str, port: int, access: Access) -> None:
+    with listen(host, port) as listener:  # before the models are read, since it fails sooner
+        shelf = Shelf(list(models))
         shelf.detect(["a"])  # loads the identifier
         ready = server(shelf, access)
         # The models stay for good, but what requests leave behind must not pile up.

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from plait.api.serving import Detection, Model, Shelf
-from plait.documents.translator import Translator
 from plait.server.fields import Document, Pair, Passage, Translation, listed
 from plait.server.files import File, Files
 from plait.server.limits import Refusal
@@ -67,8 +66,7 @@ class Service:
             asked.source = (await self.detect([sample], asked.target))[0][0].language
         model = self.model(asked)
         shared = InTurns(model.translator.system, self._queues[model])
-        translator = Translator(shared, model.translator.profile, model.translator.glossary)
-        return await self.files.translate(translator, file)
+        return await self.files.translate(model.translator.with_system(shared), file)
 
     async def sentences(self, asked: Passage) -> dict[str, Any]:
         model = self.model(asked)

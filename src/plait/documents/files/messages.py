@@ -1,10 +1,11 @@
 """The syntax in a program's messages: placeholders, layout, choices and keyboard shortcuts."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import regex
 
 from plait.documents.files.passages import Code, Passage, Role, split
+from plait.text.cleaning import normalize
 
 # A conversion that takes the next argument, whichever that is.
 _UNNUMBERED = regex.compile(r"%(?![%m({]|<(?!PRI)|\d+\$|\d+$|L\d|n$).+|\{(?:[:!][^{}]*)?\}")
@@ -51,13 +52,16 @@ _RISKY = "<>{}|"  # syntax in too many programs to let a system make them up
 
 
 class Message:
-    """`kind` is that of a format string, as gettext names it: `c`, `python-brace` and so on."""
+    """`kind` is that of a format string, as gettext names it: `c`, `python-brace` and so on.
 
-    def __init__(self, text: str, kind: str = "") -> None:
+    A message in `memory` keeps its shortcut, since its translation has one already.
+    """
+
+    def __init__(self, text: str, kind: str = "", memory: Container[str] = ()) -> None:
         self.kind, self._signs = kind, _KINDS.get(kind, "%")
         self._shortcut, self._place = "", 0
         shortcuts = list(_SHORTCUT.finditer(text))
-        if len(shortcuts) == 1 and _LABEL.fullmatch(text):
+        if len(shortcuts) == 1 and _LABEL.fullmatch(text) and normalize(text) not in memory:
             at = self._place = shortcuts[0].start()
             self._shortcut, text = text[at : at + 2], text[:at] + text[at + 1 :]
         self.passage = list(self._parts(text.replace("''", "'") if kind == "java" else text))

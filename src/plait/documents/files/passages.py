@@ -35,6 +35,11 @@ class Code:
     is_ordered: bool = False  # such codes must all come back, in the same order
     example: str = ""  # a number that the system reads in place of a WORD
 
+    @property
+    def spelling(self) -> str:
+        """As a corpus would hold it, if it can. Of plural forms, it has those for one and five."""
+        return self.raw if isinstance(self.raw, str) and self.example in ("", "1", "5") else ""
+
 
 Passage = list[str | Code]
 
@@ -73,8 +78,13 @@ class Task:
 
     def _attempt(self, passages: Sequence[Passage]) -> list[Passage]:
         lines = [_Line(passage) for passage in passages]
-        texts = self.translator.translate([line.text for line in lines], self.beam)
-        return [line.read(text) for line, text in zip(lines, texts, strict=True)]
+        known = [line.recalled(self.translator) for line in lines]
+        new = [line.text for line, found in zip(lines, known, strict=True) if not found]
+        texts = iter(self.translator.translate(new, self.beam))
+        return [
+            line.read(found or segments.unstopped(next(texts), line.text))
+            for line, found in zip(lines, known, strict=True)
+        ]
 
 
 def split(
@@ -124,12 +134,29 @@ class _Line:
                     text = _STAND_INS[role](next(names))
                 parts.append(text)
                 self.codes[text] = part
-        self.text = "".join(parts)
+        self.text, self._parts = "".join(parts), parts
+
+    def recalled(self, translator: Translator) -> str | None:
+        """The memory's translation of the passage as its file spells it, if that has its codes."""
+        if not (translator.memory and all(code.spelling for code in self.codes.values())):
+            return None
+        spelled = [
+            self.codes[part].spelling if part in self.codes else part for part in self._parts
+        ]
+        if not (found := translator.recall("".join(spelled).strip())):
+            return None
+        inside = [at for at, text in enumerate(spelled) if text.strip()]
+        start, end = inside[0], inside[-1] + 1
+        codes = {part: self.codes[part] for part in self._parts[start:end] if part in self.codes}
+        if not (found := _with_stand_ins(found, codes)):
+            return None
+        first, last = spelled[start], spelled[end - 1]
+        found = first[: -len(first.lstrip())] + found + last[len(last.rstrip()) :]
+        return "".join([*self._parts[:start], found, *self._parts[end:]])
 
     def read(self, translation: str) -> Passage:
         if "".join(translation.split()) == "".join(self.text.split()):
             return self.passage
-        translation = segments.unstopped(translation, self.text)
         numbers = (rf"|(?<!\d){text}(?!\d)" for text in self.codes if text.isdecimal())
         pattern = regex.compile(f"({stand_ins.PATTERN.pattern}{''.join(numbers)})")
         parts = [self.codes.get(part, part) for part in pattern.split(translation) if part]
@@ -166,6 +193,23 @@ _STAND_INS: dict[Role | None, Callable[[str], str]] = {
     Role.MARK: stand_ins.tag,
     Role.BREAK: stand_ins.line_break,
 }
+
+
+def _with_stand_ins(text: str, codes: dict[str, Code]) -> str | None:
+    """None unless the text spells just these codes, and only those that are words have moved."""
+    if not codes:
+        return text
+    waiting, spellings = list(codes), [code.spelling for code in codes.values()]
+    pattern = regex.compile(r"\L<spellings>", spellings=spellings)
+    if Counter(pattern.findall(text)) != Counter(spellings):
+        return None
+
+    def stand_in(found: regex.Match[str]) -> str:
+        return waiting.pop([codes[one].spelling for one in waiting].index(found[0]))
+
+    text = pattern.sub(stand_in, text)
+    fixed = [one for one, code in codes.items() if code.role is not Role.WORD]
+    return text if sorted(fixed, key=text.index) == fixed else None
 
 
 def _outside_spans(pattern: regex.Pattern[str], text: str) -> Iterator[regex.Match[str]]:

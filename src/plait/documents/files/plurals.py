@@ -44,7 +44,7 @@ def message_for(numbers: list[int], singular: str, plural: str, kind: str) -> Me
     is_singular = 1 in numbers and 2 not in numbers
     is_singular &= set(numbers) <= {1} or len(_arguments(one)) >= len(_arguments(many))
     message = one if is_singular else many
-    example = next((n for n in numbers if is_singular or n != 1), None)
+    example = 5 if 5 in numbers else next((n for n in numbers if is_singular or n != 1), None)
     if example is not None and (count := _count(message, singular, plural)):
         message.passage[message.passage.index(count)] = replace(count, example=str(example))
     return message

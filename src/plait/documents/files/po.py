@@ -1,6 +1,6 @@
 """Gettext catalogues and templates. Only the entries that get a translation are written anew."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -62,7 +62,7 @@ def translate(path: Path, task: Task) -> bytes:
     counts = plurals.counts(_field(fields, "Plural-Forms")) or [[1], [2]]
     for entry in entries:
         if not entry.is_header:
-            _plan(entry, counts)
+            _plan(entry, counts, task.translator.memory)
     waiting = [message for entry in entries for message in entry.messages.values()]
     passages = iter(task.translate([_free_to_move(message) for message in waiting]))
     parts = []
@@ -129,12 +129,12 @@ def _with_field(fields: str, name: str, value: str) -> str:
     return str(changed) if count else f"{fields.rstrip()}\n{name}: {value}\n".lstrip()
 
 
-def _plan(entry: _Entry, counts: list[list[int]]) -> None:
+def _plan(entry: _Entry, counts: list[list[int]], memory: Container[str]) -> None:
     """Note a message for each form that is empty."""
     kinds = _KIND.findall(" ".join(_FLAGS.findall(entry.comments)))
     singular, kind = _value(entry.found["singular"]), kinds[0] if kinds else ""
     if entry.found["plural"] is None:
-        entry.messages = {} if entry.forms[0] else {0: Message(singular, kind)}
+        entry.messages = {} if entry.forms[0] else {0: Message(singular, kind, memory)}
     elif not all(entry.forms):
         plural = _value(entry.found["plural"])
         kept = entry.forms if any(entry.forms[len(counts) :]) else entry.forms[: len(counts)]

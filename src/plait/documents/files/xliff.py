@@ -1,6 +1,6 @@
 """XLIFF 1.2, with Trados's segments, and XLIFF 2."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -52,7 +52,7 @@ def translate(path: Path, task: Task) -> bytes:
     units = root.iterfind(".//{*}unit/{*}segment" if is_second else ".//{*}trans-unit")
     if not (gaps := [gap for unit in list(units) for gap in _gaps(unit)]):
         return data
-    contents = [_Content(gap) for gap in gaps]
+    contents = [_Content(gap, task.translator.memory) for gap in gaps]
     passages = task.translate([content.passage for content in contents])
     for gap, content, passage in zip(gaps, contents, passages, strict=True):
         _fill(gap.target, content.safe(passage))
@@ -133,14 +133,15 @@ def _record(unit: Element, name: str) -> Element | None:
 class _Content:
     """A source as a passage. The elements are codes, and the text between them a message."""
 
-    def __init__(self, gap: _Gap) -> None:
+    def __init__(self, gap: _Gap, memory: Container[str]) -> None:
         whole = gap.unit.find("{*}target")
         # Trados moves a code at the edge of a segment out of it, and it must not come twice.
         inside = set(gap.target.iter())
         self._present = {_identity(one) for one in whole.iter() if one not in inside}
         parts = list(self._parts(gap.source))
         codes = (part for part in parts if isinstance(part, Code))
-        self._message = Message("".join(p if isinstance(p, str) else _HERE for p in parts))
+        whole_text = "".join(p if isinstance(p, str) else _HERE for p in parts)
+        self._message = Message(whole_text, memory=memory)
         self.passage: Passage = []
         for part in self._message.passage:
             for text in filter(None, regex.split(f"({_HERE})", write([part], str))):
