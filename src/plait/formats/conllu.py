@@ -1,5 +1,6 @@
 """CoNLL-U, the format of Universal Dependencies treebanks and of most parsers' output."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +15,7 @@ from plait.text.trees import Multiword, Tree
 
 SUFFIXES = ".conllu", ".conllu.gz"
 
+_SPACES = re.compile("  +")
 _FIELDS = "id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"
 # Taking apart the columns that are not used would be slow, and could only find fault with them.
 _AS_WRITTEN = {name: lambda cells, at: cells[at] for name in _FIELDS if name != "id"}
@@ -55,7 +57,10 @@ def sentences(lines: Iterable[str], name: str) -> Iterator[Sentence]:
 
 
 def _sentence(rows: str, number: int, line: int) -> Sentence:
-    parsed = parse_token_and_metadata(rows, _FIELDS, _AS_WRITTEN)
+    if any("\t" not in row and not row.startswith("#") for row in rows.split("\n")):
+        raise ValueError("a row has no tabs between its columns")
+    # The library would take two spaces, even within a word, for the end of a column.
+    parsed = parse_token_and_metadata(_SPACES.sub(" ", rows), _FIELDS, _AS_WRITTEN)
     words: list[dict[str, Any]] = []
     multiwords, text, covered = [], [], 0
     for row in parsed:

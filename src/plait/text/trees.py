@@ -1,5 +1,6 @@
 """Dependency trees: as one line of a view, and laid over a sentence's characters and subwords."""
 
+import math
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -16,7 +17,8 @@ Span = tuple[int, int]  # from the first, up to but without the last
 _SIGN = "\ufdee"  # a noncharacter, which tells a tree from the text in any other view
 _REACH = 64  # tokens and characters that are searched to get back in step, which keeps it linear
 _CONVINCING = 16  # characters in step
-_UNITS = re.compile(r"\w+|\S")
+_PASSING = 0.25  # what it costs to pass over a token or a character, where one in step earns 1
+_UNITS = re.compile(rf"[{SLOTS}](?:['’]?\w+)?|\w+|\S")  # a slot keeps its ending: 1990'da
 _UNESCAPED_BREAKS = re.compile("[\x85\u2028\u2029]")  # JSON escapes the others
 
 
@@ -164,7 +166,11 @@ def _locate(tokens: Sequence[str], text: str) -> list[Span]:
             spans.append((at, at := at + len(tokens[done])))
         else:
             token, place = _back_in_step(tokens, done, text, at)
-            spans += _laid_over(token - done, text, at, place)
+            if 1 < token - done < len(tokens):  # some of those passed over may be there after all
+                within = _locate(tokens[done:token], text[at:place])
+                spans += ((at + start, at + end) for start, end in within)
+            else:
+                spans += _laid_over(token - done, text, at, place)
             at = place
     return spans
 
@@ -178,22 +184,19 @@ def _after_spaces(text: str, at: int) -> int:
 def _back_in_step(tokens: Sequence[str], done: int, text: str, at: int) -> tuple[int, int]:
     """The token and the character from which the two agree again, soonest and longest."""
     horizon = min(done + _REACH, len(tokens))
-    best, least = (horizon, at), float(_REACH)  # with no better idea, those tokens have gone
-    if at == len(text):
-        return best
-    if horizon == len(tokens):  # the rest of the text may stand for the rest of the tokens
-        best = horizon, min(len(text), at + _REACH)
-        least = (horizon - done) / 4 + len(text) - at - _CONVINCING
+    # With no better idea those tokens have gone, or if they are the last, the rest stands for them.
+    best = horizon, at if horizon < len(tokens) else min(len(text), at + _REACH)
+    least, replaced = math.inf, 0
     for token in range(done, horizon):
-        # One slot may stand for many tokens, so passing over a token costs less than a character.
-        passed = (token - done) / 4
-        if passed - _CONVINCING >= least:
+        if (token - done) * _PASSING - _CONVINCING >= least:
             break
         place = text.find(tokens[token], at, at + _REACH + len(tokens[token]))
         if place >= 0:
-            cost = passed + place - at - _agreement(tokens, token, text, place)
-            if cost <= least:
+            unexplained = max(0, place - at - replaced)
+            cost = (token - done + place - at) * _PASSING + unexplained
+            if (cost := cost - _agreement(tokens, token, text, place)) < least:
                 best, least = (token, place), cost
+        replaced += len(tokens[token]) + 1
     return best
 
 

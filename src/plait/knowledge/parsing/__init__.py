@@ -1,0 +1,1 @@
+"""Dependency parsers, whose "translation" of a sentence is its tree."""

@@ -1,0 +1,102 @@
+"""UDPipe's library, which only ever runs in other processes.
+
+It holds the interpreter's lock, ignores Ctrl-C, writes to standard error, and trusts its files.
+"""
+
+import os
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import loky
+from ufal import udpipe
+
+from plait.text.trees import Multiword, Tree, joined
+
+CRASH = loky.BrokenProcessPool
+
+_model: Any = None  # a worker's own
+
+
+def workers(count: int, model: bytes = b"") -> Any:
+    """A pool whose processes can run `parse` with this model, or `train`."""
+    return loky.ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(), model))
+
+
+@contextmanager
+def stopping(pool: Any) -> Iterator[None]:
+    """Ends the workers at once if the block fails or is interrupted."""
+    try:
+        yield
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+
+
+def _start(parent: int, model: bytes) -> None:
+    global _model
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C stops
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    if model:
+        with tempfile.TemporaryDirectory() as folder:  # it loads only from a file
+            (path := Path(folder, "model")).write_bytes(model)
+            _model = udpipe.Model.load(str(path))
+
+
+def _follow(parent: int) -> None:
+    """A parent that is killed cannot end its workers."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def parse(pieces: Sequence[str]) -> list[Tree]:
+    """A tree for each. A model that is not fit for that raises `ValueError`."""
+    if _model is None:
+        raise ValueError("it is not a whole UDPipe model")
+    if (tokenizer := _model.newTokenizer(udpipe.Model.TOKENIZER_PRESEGMENTED)) is None:
+        raise ValueError("the model has no tokenizer")
+    return [joined(_trees(tokenizer, piece)) for piece in pieces]
+
+
+def _trees(tokenizer: Any, text: str) -> Iterator[Tree]:
+    for sentence in _sentences(tokenizer, text):
+        error = udpipe.ProcessingError()
+        _model.tag(sentence, udpipe.Model.DEFAULT, error)  # a model may have no tagger
+        if not _model.parse(sentence, udpipe.Model.DEFAULT, error):
+            raise ValueError("the model has no parser")
+        words = list(sentence.words)[1:]  # after the root
+        yield Tree(
+            tuple(word.form for word in words),
+            tuple(word.head for word in words),
+            tuple(word.deprel for word in words),
+            tuple(Multiword(m.idFirst, m.idLast, m.form) for m in sentence.multiwordTokens),
+        )
+
+
+def _sentences(reader: Any, text: str) -> Iterator[Any]:
+    reader.setText(text)
+    error = udpipe.ProcessingError()
+    while reader.nextSentence(sentence := udpipe.Sentence(), error):
+        yield sentence
+    if error.occurred():
+        raise ValueError(error.message)
+
+
+def train(treebank: str, tokenizer: str, tagger: str, parser: str) -> bytes:
+    """A model from CoNLL-U text and the options of its three parts, or else `ValueError`."""
+    sentences, error = udpipe.Sentences(), udpipe.ProcessingError()
+    for sentence in _sentences(udpipe.InputFormat.newConlluInputFormat(), treebank):
+        sentences.append(sentence)
+    model: bytes = udpipe.Trainer.train(
+        "morphodita_parsito", sentences, udpipe.Sentences(), tokenizer, tagger, parser, error
+    )
+    if error.occurred():
+        raise ValueError(error.message)
+    return model
