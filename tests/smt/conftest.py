@@ -2,12 +2,9 @@
 
 import random
 from types import SimpleNamespace
-from unittest import mock
 
-import numpy as np
 import pytest
 
-from plait.smt import links
 from plait.smt.learner import StatisticalLearner
 from plait.smt.recipe import StatisticalRecipe
 from plait.system import Budget, Job, Languages, Machine
@@ -38,22 +35,6 @@ def toy_corpus(count):
     return Corpus.of(list(pairs), list(pairs.values()))
 
 
-def true_links(source, target, threads):
-    """Eflomal misses the swaps in text this regular, and these tests are not about that."""
-    words = {a[:5]: b[:5] for a, b in (NOUNS | ADJECTIVES | VERBS | {"le": "the"}).items()}
-
-    def numbered(tokens):
-        return [(token, tokens[:at].count(token)) for at, token in enumerate(tokens)]
-
-    def linked(left, right):
-        ours = numbered([words.get(token.lower()[:5], token.lower()[:5]) for token in left])
-        theirs = numbered([token[:5] for token in right])
-        found = [(at, theirs.index(one)) for at, one in enumerate(ours) if one in theirs]
-        return np.array(found, np.int32).reshape(-1, 2)
-
-    return list(map(linked, source, target))
-
-
 class Listener:
     def __init__(self):
         self.points, self.shares = [], []
@@ -74,7 +55,7 @@ def animals(tmp_path_factory):
     corpus, scratch = toy_corpus(440), tmp_path_factory.mktemp("scratch")
     train, unseen = corpus.take(range(400)), corpus.take(range(400, 440))
 
-    def learn(corpus=train, dev=None, mono=(), job=(), **settings):
+    def learn(corpus=train, dev=None, mono=(), job=(), like=None, **settings):
         dev = dev or corpus.take([])
 
         def validate(system):
@@ -88,9 +69,8 @@ def animals(tmp_path_factory):
             "validate": validate,
             "watcher": Listener(),
         } | dict(job)
-        learner = StatisticalLearner(StatisticalRecipe(**settings), mono)
-        with mock.patch.object(links, "align", true_links if corpus is train else links.align):
-            return learner.learn(corpus, Job(dev=dev, seed=1, scratch=scratch, **fields))
+        learner = StatisticalLearner(StatisticalRecipe(**settings), mono, like)
+        return learner.learn(corpus, Job(dev=dev, seed=1, scratch=scratch, **fields))
 
     return SimpleNamespace(train=train, unseen=unseen, learn=learn, Listener=Listener)
 

@@ -10,6 +10,7 @@ import pytest
 
 from plait.formats.lines import read_lines
 from plait.smt.language_model import NO_CONTEXT, Ngrams, step
+from plait.smt.mixing import mixed
 from plait.smt.vocabulary import BEGIN, END, FIRST_WORD, UNKNOWN, Vocabulary
 
 IRSTLM = Path("/usr/lib/irstlm/bin/tlm")
@@ -42,6 +43,32 @@ def test_probabilities_sum_to_one(count, order):
     for context in [], [BEGIN], [UNKNOWN], [BEGIN, UNKNOWN, len(vocabulary) - 1], *contexts:
         total = sum(chance(table, context, word) for word in range(END, len(vocabulary)))
         assert total == pytest.approx(1, abs=1e-5)
+
+
+def mixture(own, other, typical):
+    vocabulary = Vocabulary(word for sentence in own + other for word in sentence)
+    typical = [list(map(vocabulary.__getitem__, words)) for words in typical]
+    ngrams = mixed(*map(vocabulary.encode, (own, other)), typical, len(vocabulary), 3)
+    return vocabulary, ngrams.automaton(len(vocabulary))
+
+
+@pytest.mark.parametrize("typical", [[], zipfian(9)])
+def test_a_mixture_sums_to_one(typical):
+    other = [[*words, "new"] for words in zipfian(200)]
+    vocabulary, table = mixture(zipfian(50), other, typical)
+    for words in [], *zipfian(50)[:10], *other[:10]:
+        context = [BEGIN, *map(vocabulary.__getitem__, words)]
+        total = sum(chance(table, context, word) for word in range(END, len(vocabulary)))
+        assert total == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("typical", "word"), [("", "ours"), ("ours", "ours"), ("theirs", "theirs")]
+)
+def test_monolingual_text_counts_by_its_fit_and_not_by_its_size(typical, word):
+    texts = [["a", "ours"]] * 10, [["a", "theirs"]] * 10_000, [["a", typical]] * 100 * bool(typical)
+    vocabulary, table = mixture(*texts)
+    assert chance(table, [BEGIN, vocabulary["a"]], vocabulary[word]) > 0.7
 
 
 def test_it_equals_the_equations():

@@ -41,11 +41,24 @@ def test_weights_that_score_worse_are_not_kept(animals):
     assert (outcome.system.recipe.weights, outcome.kept.step) == (TERSE, 0)
 
 
-def test_without_dev_or_time_the_given_weights_stay(animals):
-    hurried = {"dev": animals.unseen, "job": {"budget": Budget(minutes=1e-6)}}
-    for options in {}, hurried, {"dev": Corpus.of([""], ["a"])}:
+def test_without_dev_or_rounds_the_given_weights_stay(animals):
+    for options in {}, {"dev": animals.unseen, "rounds": 0}, {"dev": Corpus.of([""], ["a"])}:
         outcome = animals.learn(weights=TERSE, **options)
         assert (outcome.system.recipe.weights, outcome.curve) == (TERSE, [outcome.kept])
+
+
+def test_with_no_time_left_it_tunes_once_and_validates_once(animals):
+    outcome = animals.learn(dev=animals.unseen, weights=TERSE, job={"budget": Budget(minutes=1e-6)})
+    assert [point.step for point in outcome.curve] == [1]
+    assert outcome.system.recipe.weights != TERSE
+
+
+def test_a_fold_borrows_its_weights_and_is_not_validated(animals):
+    whole = animals.learn(weights=TERSE).system
+    half = animals.train.take(range(200))
+    fold = animals.learn(half, animals.unseen, like=whole, job={"validate": None})
+    assert (fold.system.recipe, fold.kept.scores) == (whole.recipe, {})
+    assert fold.system.files() == animals.learn(half).system.files()
 
 
 def test_one_odd_dev_pair_hardly_moves_the_weights(animals):

@@ -83,10 +83,8 @@ def test_search_is_exact(muddled, seed):
     found = menu.match(model.grammar, sentence.words, SPAN, is_chart)
     choices = menu.compose(*found, model.grammar, table, model.has_capital, weights, *sentence[2:])
     if is_chart:
-        top = chart.search(choices, table, weights, WIDE, 5 * WIDE, muddled.recipe.order)
         everything = parses(choices)
     else:
-        top = stacks.search(choices, table, weights, WIDE, 5 * WIDE, JUMP)
         everything = orderings(choices, weights, set(range(len(sentence.words))), 0)
 
     @cache
@@ -100,12 +98,20 @@ def test_search_is_exact(muddled, seed):
     wanted = {}
     for words, score in everything:
         wanted[words] = max(wanted.get(words, -np.inf), score + fluency(words))
-    found = forest.best(*top, choices, table, sentence.copies, 5)
     assert len(wanted) > 20
-    assert found.scores[0] == pytest.approx(max(wanted.values()), abs=1e-3)
-    # A node keeps one edge for each wording, so a later candidate may miss its best derivation.
-    shortfalls = sorted(wanted.values(), reverse=True)[:5] - found.scores
-    assert -1e-3 < shortfalls.min() <= shortfalls.max() < 0.2
+    wanted = sorted(wanted.values(), reverse=True)[:5]
+
+    def scores(searched):
+        search, limit = (chart.search, muddled.recipe.order) if is_chart else (stacks.search, JUMP)
+        top = search(searched, table, weights, WIDE, 5 * WIDE, limit)
+        return forest.best(*top, choices, table, sentence.copies, 100).scores[:5]
+
+    assert scores(choices)[0] == pytest.approx(wanted[0], abs=1e-3)
+    assert (scores(choices) < np.add(wanted, 1e-3)).all()
+    # A node drops an edge whose best wording it has, and so the runners-up beneath that edge.
+    # If no two edges seem to have one wording, the later candidates are exact too.
+    unmerged = choices._replace(output=np.arange(len(choices.output)))
+    assert scores(unmerged) == pytest.approx(wanted, abs=1e-3)
 
 
 def test_matching_finds_every_source_side(muddled):

@@ -1,6 +1,8 @@
+import math
 import random
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -26,12 +28,21 @@ def test_crossing_links_are_found_quietly(words, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_threads_do_not_change_the_links(monkeypatch):
+def test_links_are_cached_unless_they_were_hurried(monkeypatch):
+    pairs, spy = swapped_pairs(50, list("stuvwxyz")), mock.Mock(wraps=alignment._one_way)
+    monkeypatch.setattr(alignment, "_one_way", spy)
+    assert all(map(len, align(*pairs, 1, seconds=0)))
+    whole, again = ([links.tolist() for links in align(*pairs, 1, s)] for s in (math.inf, 0))
+    assert (again, spy.call_count) == (whole, 4)
+
+
+def test_threads_do_not_change_the_links(monkeypatch, tmp_path):
     monkeypatch.setattr(alignment, "_WORTH_A_PROCESS", 1)
     chance = random.Random(1)
     source, target = ([chance.choices("abcdef", k=5) for _ in range(40)] for _ in range(2))
-    one, two = ([links.tolist() for links in align(source, target, n)] for n in (1, 2))
-    assert one == two
+    one = [links.tolist() for links in align(source, target, 1)]
+    monkeypatch.setenv("PLAIT_CACHE", str(tmp_path))
+    assert [links.tolist() for links in align(source, target, 2)] == one
 
 
 def test_empty_and_overlong_pairs_have_no_links():

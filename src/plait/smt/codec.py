@@ -106,8 +106,12 @@ class Codec:
                 keys[at] = self._relatives.nearest(keys[at])
         words = [self.source[key] for key in keys]
         tokens = self._truecased(tokens)
-        copies = [self.target[class_of(token) or token] for token in tokens]
-        return Sentence(text, tokens, *np.array([words, copies, cases, is_new], np.int64))
+        rows = np.array([words, self.copies(tokens), cases, is_new], np.int64)
+        return Sentence(text, tokens, *rows)
+
+    def copies(self, tokens: Iterable[str]) -> list[int]:
+        """What the language model takes these tokens for."""
+        return [self.target[class_of(token) or token] for token in tokens]
 
     def reference(self, text: str) -> list[str]:
         """A translation as the tokens that search would have to find."""

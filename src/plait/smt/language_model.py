@@ -4,6 +4,7 @@ It runs as an automaton. A state is the longest end of the text so far that some
 so two hypotheses with one state have the same future.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,19 +32,26 @@ class Ngrams(NamedTuple):
 
     @classmethod
     def learn(cls, text: Words, vocabulary: int, order: int) -> "Ngrams":
-        contexts, words, shorter, counts, levels = _count(text, vocabulary, order)
-        chances, backoffs = np.zeros(len(words)), np.ones(len(words))
-        chances[0] = 1 / (vocabulary - END)  # the numbers below END are never predicted
-        for level in levels:
-            context, count = contexts[level], counts[level]
+        return cls.smoothed(Counts.of([text], vocabulary, order), 0)
+
+    @classmethod
+    def smoothed(cls, seen: "Counts", text: int) -> "Ngrams":
+        """The model of one of the texts. It lists the others' n-grams too."""
+        chances, backoffs = np.zeros(len(seen.words)), np.ones(len(seen.words))
+        chances[0] = 1 / (seen.levels[0].stop - 1 - END)  # no number below END is ever predicted
+        for level in seen.levels:
+            context, count = seen.contexts[level], seen.counts[text][level]
             discount = _discounts(count)[np.minimum(count, 3)]
             total = np.bincount(context, count)
             continued = np.flatnonzero(total)
             backoffs[continued] = np.bincount(context, discount)[continued] / total[continued]
-            chances[level] = (count - discount) / total[context]
-            chances[level] += backoffs[context] * chances[shorter[level]]
-        scores, backoffs = np.log(chances), np.log(backoffs)
-        return cls(contexts, words, scores.astype(np.float32), backoffs.astype(np.float32))
+            chances[level] = (count - discount) / np.maximum(1, total[context])
+            chances[level] += backoffs[context] * chances[seen.shorter[level]]
+        return cls.of(seen, chances, backoffs)
+
+    @classmethod
+    def of(cls, seen: "Counts", chances: Floats, backoffs: Floats) -> "Ngrams":
+        return cls(seen.contexts, seen.words, *np.log([chances, backoffs]).astype(np.float32))
 
     def automaton(self, vocabulary: int) -> Records:
         """The table that `step` reads. Raises `ValueError` if these are not a model's n-grams."""
@@ -65,32 +73,44 @@ class Ngrams(NamedTuple):
         return table
 
 
-def _count(
-    text: Words, vocabulary: int, order: int
-) -> tuple[Words, Words, Integers, Integers, list[slice]]:
-    """Each n-gram's context, last word, end without its first word, and Kneser-Ney count."""
-    nothing = np.zeros(vocabulary + 1, np.int64)
-    keys, shorter, counts = [np.append(0, np.arange(vocabulary))], [nothing], [nothing]
-    levels = [slice(1, vocabulary + 1)]
-    grams = text.astype(np.int64) + 1  # the n-gram that ends at each place
-    places = np.arange(len(text))
-    for n in range(2, order + 1):
-        places = places[text[places] != END] + 1
-        found = grams[places - 1] * vocabulary + text[places]
-        key, first, which, count = np.unique(
-            found, return_index=True, return_inverse=True, return_counts=True
-        )
-        keys.append(key)
-        shorter.append(grams[places[first]])
+class Counts(NamedTuple):
+    """Every n-gram of some texts, in the order of `Ngrams`."""
+
+    contexts: NDArray[np.int32]
+    words: Words
+    shorter: Integers  # the n-gram that is all but the first word
+    counts: list[Integers]  # in each text, as Kneser-Ney has them
+    levels: list[slice]  # the n-grams of each length
+
+    @classmethod
+    def of(cls, texts: Sequence[Words], vocabulary: int, order: int) -> "Counts":
+        text, ends = np.concatenate(texts), np.cumsum(list(map(len, texts)))
+        keys, shorter = [np.append(0, np.arange(vocabulary))], [np.zeros(vocabulary + 1, np.int64)]
+        seen = [np.zeros((len(texts), vocabulary + 1), np.int64)]
+        is_whole = [np.zeros(vocabulary + 1, bool)]
+        levels = [slice(1, vocabulary + 1)]
+        grams = text.astype(np.int64) + 1  # the n-gram that ends at each place
+        places = np.arange(len(text))
+        for n in range(2, order + 1):
+            places = places[text[places] != END] + 1
+            found = grams[places - 1] * vocabulary + text[places]
+            key, first, which = np.unique(found, return_index=True, return_inverse=True)
+            keys.append(key)
+            shorter.append(grams[places[first]])
+            parts = np.split(which, np.searchsorted(places, ends[:-1]))
+            seen.append(np.stack([np.bincount(part, minlength=len(key)) for part in parts]))
+            is_whole.append((n == order) | (text[places[first] - n + 1] == BEGIN))
+            levels.append(slice(levels[-1].stop, levels[-1].stop + len(key)))
+            grams[places] = levels[-1].start + which
+        contexts, words = np.divmod(np.concatenate(keys), vocabulary)
+        tails, whole = np.concatenate(shorter), np.concatenate(is_whole)
         # Below the top order, what counts is how many different words come before.
-        counts.append(count * ((n == order) | (text[places[first] - n + 1] == BEGIN)))
-        levels.append(slice(levels[-1].stop, levels[-1].stop + len(key)))
-        grams[places] = levels[-1].start + which
-    contexts, words = np.divmod(np.concatenate(keys), vocabulary)
-    ends, adjusted = np.concatenate(shorter), np.concatenate(counts)
-    adjusted += np.bincount(ends[vocabulary + 1 :], minlength=len(ends))
-    levels = [level for level in levels if level.stop > level.start]
-    return contexts.astype(np.int32), words.astype(np.int32), ends, adjusted, levels
+        counts = [
+            count * whole + np.bincount(tails[count > 0], minlength=len(tails))
+            for count in np.concatenate(seen, axis=1)
+        ]
+        levels = [level for level in levels if level.stop > level.start]
+        return cls(contexts.astype(np.int32), words.astype(np.int32), tails, counts, levels)
 
 
 def _discounts(counts: Integers) -> Floats:

@@ -30,11 +30,11 @@ class Side(NamedTuple):
     costs: Floats  # minus the log of the lexical weight (Koehn, Och and Marcu 2003)
 
 
-def aligned(bitext: Bitext, codec: Codec, threads: int) -> tuple[Side, Side]:
+def aligned(bitext: Bitext, codec: Codec, threads: int, seconds: float) -> tuple[Side, Side]:
     target = bitext.target[: len(bitext.source)]
     fold = cache(str.lower)
     lowered = [list(map(fold, tokens)) for tokens in target]
-    links = align(_stemmed(bitext.source), _stemmed(lowered), threads)
+    links = align(_stemmed(bitext.source), _stemmed(lowered), threads, seconds)
     return sides(
         codec.source.encode(bitext.source), codec.target.encode(target), links, bitext.twins
     )

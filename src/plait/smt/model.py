@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,12 +16,16 @@ from plait.smt.codec import Codec, Habits
 from plait.smt.grammar import Grammar
 from plait.smt.language_model import Ngrams
 from plait.smt.links import aligned
+from plait.smt.mixing import mixed
 from plait.smt.recipe import StatisticalRecipe
 from plait.smt.scoring import learn_grammar
 from plait.smt.vocabulary import FIRST_WORD, Vocabulary
 from plait.system import Languages
+from plait.text.subwords import sample
 
 WORDS, RULES, NGRAMS = "words.json", "rules.safetensors", "ngrams.safetensors"
+
+_MOST_MONO = 20_000_000  # characters, which bounds the memory
 
 _Word = Annotated[str, msgspec.Meta(min_length=1)]
 
@@ -29,6 +34,13 @@ class _Words(msgspec.Struct):
     habits: Habits
     source: list[_Word]
     target: list[_Word]
+
+
+class Text(NamedTuple):
+    source: Sequence[str]
+    target: Sequence[str]
+    mono: Sequence[str]  # more of the target language
+    typical: Sequence[str]  # target text that is in neither, to tell how much `mono` is worth
 
 
 class Model:
@@ -40,19 +52,23 @@ class Model:
     @classmethod
     def learn(
         cls,
-        source: Sequence[str],
-        target: Sequence[str],
-        mono: Sequence[str],
+        text: Text,
         languages: Languages,
         recipe: StatisticalRecipe,
         threads: int,
+        aligning_seconds: float,
     ) -> "Model":
-        codec, bitext = Codec.learn(source, target, mono, languages)
-        sides = aligned(bitext, codec, threads)
-        text = codec.target.encode(bitext.target)
+        mono = sample(text.mono, _MOST_MONO)
+        codec, bitext = Codec.learn(text.source, text.target, mono, languages)
+        sides = aligned(bitext, codec, threads, aligning_seconds)
+        own, other = sides[1].words, codec.target.encode(bitext.target[len(text.target) :])
         del bitext
+        count = partial(Ngrams.learn, own, len(codec.target), recipe.order)
+        if mono:
+            typical = [codec.copies(codec.reference(line)) for line in text.typical]
+            count = partial(mixed, own, other, typical, len(codec.target), recipe.order)
         with ThreadPoolExecutor(threads) as pool:
-            ngrams = pool.submit(Ngrams.learn, text, len(codec.target), recipe.order)
+            ngrams = pool.submit(count)
             return cls(codec, learn_grammar(*sides, recipe, pool), ngrams.result())
 
     def files(self) -> dict[str, bytes]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+import msgspec
 import numpy as np
 
 from plait.errors import PlaitError
@@ -14,7 +15,7 @@ from plait.smt.capitals import CAPITAL
 from plait.smt.codec import Sentence
 from plait.smt.forest import Translations
 from plait.smt.model import Model
-from plait.smt.recipe import FEATURES, MAX_BEAM, StatisticalRecipe
+from plait.smt.recipe import FEATURES, MAX_BEAM, StatisticalRecipe, Weights
 from plait.system import Candidate, Machine, Part, Views
 
 Item = TypeVar("Item")
@@ -43,6 +44,10 @@ class StatisticalSystem(Part):
 
     def files(self) -> dict[str, bytes]:
         return self.model.files()
+
+    def with_weights(self, weights: Weights) -> Self:
+        recipe = msgspec.structs.replace(self.recipe, weights=weights)
+        return type(self)(recipe, self.model, self.machine)
 
     @property
     def reads(self) -> Sequence[str]:

@@ -5,6 +5,8 @@ its score, which makes corpus BLEU a smooth function of the weights (Smith and E
 lets a prior hold them near their defaults, the more firmly the smaller the dev set.
 """
 
+import random
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from plait.jit import kernel
-from plait.metrics.bleu import ORDER, Bleu
+from plait.metrics.bleu import ORDER
 from plait.smt.codec import Codec
 from plait.smt.menu import LANGUAGE_MODEL
 from plait.smt.recipe import Weights
@@ -23,12 +25,11 @@ from plait.smt.tables import Floats, Integers
 LIST = 100  # translations of each sentence in each round
 
 _MOST_SENTENCES, _MOST_TOKENS = 2_000, 100
+_TIMED = 48  # sentences
 _SHARPNESS = 1.5
 _PRIOR = 10.0  # log BLEU times reference tokens, for a squared unit of distance from the start
 _FEW_TOKENS = 4_000  # a dev set much smaller than this is mostly noise, even about length
-_CAUTION = (
-    0.003  # log BLEU, for the same from the last round: its lists say little about far places
-)
+_CAUTION = 0.003  # log BLEU, for the same from the last round, whose lists do not see far
 _UNITS = np.maximum(1, np.abs(Weights().vector()) / 2)  # a large weight needs large changes
 _BREVITY_EDGE = 0.005
 
@@ -41,9 +42,9 @@ class Lists(NamedTuple):
     features: Floats
     statistics: Floats  # as `Bleu` has them
 
-    def merged(self, older: "Lists") -> "Lists":
+    def merged(self, older: "Lists | None") -> "Lists":
         """Both sets of lists. A translation keeps the features of its latest derivation."""
-        both = Lists._make(map(np.concatenate, zip(self, older, strict=True)))
+        both = Lists._make(map(np.concatenate, zip(self, older, strict=True))) if older else self
         rows = np.unique(both.digests + both.sentences, return_index=True)[1]
         rows = rows[np.argsort(both.sentences[rows], kind="stable")]
         return Lists._make(column[rows] for column in both)
@@ -51,10 +52,6 @@ class Lists(NamedTuple):
     @property
     def starts(self) -> Integers:
         return np.flatnonzero(np.diff(self.sentences, prepend=-1))
-
-    def bleu(self) -> float:
-        """Of each list's first translation."""
-        return float(Bleu().reduce(self.statistics[self.starts].sum(axis=0)))
 
 
 class DevSet:
@@ -66,22 +63,32 @@ class DevSet:
         def numbered(tokens: list[str]) -> Integers:
             return np.array([numbers.setdefault(t, len(numbers)) for t in tokens], np.int64)
 
-        every = -(-len(source) // _MOST_SENTENCES) or 1
-        pairs = zip(map(codec.read, source[::every]), target[::every], strict=True)
+        # Shuffled, so that any run of them is a fair sample.
+        rows = random.Random(0).sample(range(len(source)), min(len(source), _MOST_SENTENCES))
+        pairs = ((codec.read(source[row]), target[row]) for row in rows)
         self.pairs = [
             (sentence, numbered(sentence.tokens), numbered(codec.reference(reference)))
             for sentence, reference in pairs
             if 0 < len(sentence.tokens) <= _MOST_TOKENS and reference.strip()
         ]
 
-    def translate(self, system: StatisticalSystem) -> Lists:
+    def seconds(self, system: StatisticalSystem) -> float:
+        """About how long it takes to translate them all."""
+        if not self.pairs:
+            return 0.0
+        self.translate(system, [0])  # compiles, which would pass for slow search
+        rows, start = range(min(_TIMED, len(self.pairs))), time.monotonic()
+        self.translate(system, rows)
+        return (time.monotonic() - start) * len(self.pairs) / len(rows)
+
+    def translate(self, system: StatisticalSystem, rows: Sequence[int]) -> Lists:
         def one(row: int) -> Lists:
             sentence, tokens, reference = self.pairs[row]
             found = system.search(sentence, system.recipe.beam, LIST)
             statistics = _statistics(found.output, found.ends, tokens, reference)
             return Lists(np.full(len(statistics), row), found.digests, found.features, statistics)
 
-        lists = system.map(one, range(len(self.pairs)))
+        lists = system.map(one, rows)
         return Lists._make(map(np.concatenate, zip(*lists, strict=True)))
 
 
@@ -111,7 +118,8 @@ def _statistics(output: Integers, ends: Integers, tokens: Integers, reference: I
 
 def improve(lists: Lists, weights: Floats, prior: Floats) -> Floats:
     """The weights with the best expected BLEU. The language model's stays, and sets the scale."""
-    starts, sentences = lists.starts, lists.sentences
+    starts = lists.starts
+    sentences = np.searchsorted(lists.sentences[starts], lists.sentences)
     tokens = lists.statistics[starts, -1].sum()
     firmness = _PRIOR / tokens * (1 + _FEW_TOKENS / tokens)
     features = np.ascontiguousarray(

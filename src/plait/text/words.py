@@ -13,13 +13,18 @@ _IS_WORD = regex.compile(LETTER, regex.VERSION1)
 _GLUED = regex.compile(f" {GLUE}|{GLUE} ?")
 
 
+def tokens(text: str) -> list[str]:
+    """The words, numbers and signs of a text. Each Han character is one."""
+    return [token for token in _TOKEN.findall(text) if not token.isspace()]
+
+
 def set_apart(text: str) -> str:
     """With a space between all words, numbers and signs. The glue goes on the sign."""
-    tokens = _TOKEN.findall(text)
-    for at in range(1, len(tokens)):
-        if " " not in (tokens[at - 1], tokens[at]):
-            tokens[at] = (f"{GLUE} " if _IS_WORD.match(tokens[at]) else f" {GLUE}") + tokens[at]
-    return "".join(tokens)
+    parts = _TOKEN.findall(text)
+    for at in range(1, len(parts)):
+        if " " not in (parts[at - 1], parts[at]):
+            parts[at] = (f"{GLUE} " if _IS_WORD.match(parts[at]) else f" {GLUE}") + parts[at]
+    return "".join(parts)
 
 
 def close_up(text: str) -> str:
