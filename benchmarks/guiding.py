@@ -103,16 +103,18 @@ def terms(name, translator, entries, lines, plain, references):
     seconds, called = time.process_time() - start, sum(map(bool, calls))
     print(f"{name}: {len(entries):,} terms, called for in {called} lines, {seconds:.1f} s")
     for label, texts in ("without", plain), ("with", outputs):
-        spelled = inflected = 0
+        spelled = inflected = listed = 0
         for wanted, text in zip(calls, texts, strict=True):
             found, low = words(text, target), lower(text, target)
             has = [any(lower(t.text, target) in low for t in call.targets) for call in wanted]
             forms = [guided.glossary.answers([call], text, found)[0] for call in wanted]
-            spelled += bool(wanted) and all(has)
+            literal = [a for a, call in zip(has, wanted, strict=True) if not call.is_inflected]
+            listed += bool(literal)
+            spelled += bool(literal) and all(literal)
             inflected += bool(wanted) and all(a or b for a, b in zip(has, forms, strict=True))
         print(
             f"  {label:7} all terms in {inflected / called:.1%}, letter for letter in "
-            f"{spelled / called:.1%}, chrF {corpus_chrf(texts, [references]).score:.1f}"
+            f"{spelled / listed:.1%} of {listed}, chrF {corpus_chrf(texts, [references]).score:.1f}"
         )
     return outputs
 

@@ -51,6 +51,20 @@ def test_a_translation_that_has_the_term_is_left_alone(around, has):
     assert translator.system.asked == ["The dog sleeps."]
 
 
+@pytest.mark.parametrize(
+    ("line", "cell", "expected"),
+    [
+        ("A horse.", "cheval", "Cheval ici."),
+        ("The horses.", "cheval", "Chevaux ici."),
+        ("A horse.", "cheval*", "Chevaux ici."),
+        ("A horse.", "cheval; chevaux", "Chevaux ici."),
+    ],
+)
+def test_a_term_keeps_its_letters_unless_it_is_inflected_or_starred(around, line, cell, expected):
+    translator = around(lambda _: "Chevaux ici.").with_glossary([("horse", cell)])
+    assert translator.translate([line]) == [expected]
+
+
 def test_a_longer_word_is_not_the_term(around):
     translator = around(lambda text: text.replace("tool", "application"), "en", "en")
     assert translator.with_glossary([("tool", "app")]).translate(["A tool."]) == ["A app."]

@@ -30,6 +30,16 @@ from plait.documents.masking import mark, unmark
         ("%e or %hd or %.*s or %'d", ["%e", "%hd", "%.*s", "%'d"]),
         ("{0, number} by { $name }", ["{0, number}", "{ $name }"]),
         ("From -5 to +33 (−2), a-4 - 7", ["-5", "+33", "−2", "4", "7"]),
+        ("On %Y-%m-%d at %-H:%M", ["%Y", "%m", "%d", "%-H", "%M"]),
+        (
+            "Call +90 212 555 0101 or 02 98 12 in 2005 12",
+            ["+90 212 555 0101", "02 98 12", "2005", "12"],
+        ),
+        (
+            "Save my.report.pdf in /home/a_b/c. Or ~/a/b/",
+            ["my.report.pdf", "/home/a_b/c", "~/a/b/"],
+        ),
+        ("Press Ctrl+Alt+F2 and/or he/she/it, a+b", ["Ctrl+Alt+F2"]),
         ("Yüzde %2,5 arttı", ["2,5"]),
         ("Press 1\ufe0f\u20e3 now", ["1\ufe0f\u20e3"]),
         ("Plain words, e.g. these: a < b and c > d.", []),

@@ -3,6 +3,7 @@ import re
 from plait.documents.teaching import with_drills, with_slots
 from plait.text.corpus import Corpus
 from plait.text.slots import OTHER_SLOTS, SLOTS
+from plait.text.trees import Tree
 
 
 def test_a_span_on_both_sides_gets_one_slot_and_a_lone_one_stays():
@@ -28,3 +29,9 @@ def test_another_systems_output_is_masked_alike():
     corpus = with_slots(Corpus(views, ["%2 gets %1"]))
     first, second = re.findall(f"[{OTHER_SLOTS}]", corpus.source[0])
     assert corpus.views["other"] == [f"{second} has %10 and {first}"]
+
+
+def test_a_tree_is_not_masked():
+    tree = Tree(("Move", "%1"), (0, 1), ("root", "obj")).line()
+    corpus = with_slots(Corpus({"source": ["Move %1"], "tree": [tree]}, ["%1 moves"]))
+    assert ("%1" in corpus.source[0], corpus.views["tree"]) == (False, [tree])

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plait.combination.pipeline import Echo
 from plait.errors import PlaitError
 from plait.text.slots import SLOTS
+from plait.text.trees import Tree
 
 SEEN = [
     "The quick brown fox jumps over a lazy dog in Paris, and I (a) say: 'it's 1234567890!?'.",
@@ -56,6 +58,8 @@ def test_a_line_with_no_words_passes_through(around, line):
         ("it’s a fox", "[it's a fox]"),
         ("A fox in Łódź", "[A fox in Łódź]"),
         ("a) The fox", "a) [The fox]"),
+        ("-The fox", "-[The fox]"),
+        ("...and the fox", "...[and the fox]"),
         ("a) 🎉", "[a)] 🎉"),
         ("\u200eThe qui\u00adck \u200b fox\u200f", "[The quick fox]"),
         ("The ﬁrst ｆｏｘ…", "[The first fox...]"),
@@ -235,3 +239,19 @@ def test_a_stutter_is_shortened_unless_the_source_has_one(around, line, raw, exp
 def test_a_bare_string_is_refused(around):
     with pytest.raises(PlaitError, match="list of sentences"):
         around(str).translate("The fox")
+
+
+@pytest.mark.parametrize(
+    "line", ["The fox has 1234. It jumps.", "The <b>fox</b> has 1234. It jumps."]
+)
+def test_a_given_tree_is_shared_out_and_never_edited(around, line):
+    forms = "The", "fox", "has", "1234", ".", "It", "jumps", "."
+    tree, seen = Tree(forms, (2, 3, 0, 3, 3, 7, 3, 7), ("a-long-label" * 9,) * 8), []
+
+    class Reads(Echo):
+        def propose_from(self, views, beam=None, count=1):
+            seen.extend(Tree.parse(row).forms for row in views["tree"])
+            return super().propose_from(views)
+
+    around(str).with_system(Reads("source")).propose_from({"source": [line], "tree": [tree.line()]})
+    assert seen == [forms[:5], forms[5:]]

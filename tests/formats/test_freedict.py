@@ -38,6 +38,7 @@ def write(folder, articles, name="freedict-bre-fra", title="Breton-French FreeDi
         ),
         ("ki <g> (chas)\nchien", "ki=chien, chas=chien"),
         ("ti\n1. maison, (fam.) logis. ti bras palais, château.", "ti=maison, ti=logis"),
+        ("tiez\n1. (cf.) ti.\n2. maisons", "tiez=maisons"),
         ("sellout (ouzh) <v>\nregarder", "sellout=regarder"),
         ("kozh\nvieux adj., ancien n m", "kozh=vieux, kozh=ancien"),
         ("neuial\nnage (faire de la n.)", "neuial=faire de la nage"),

@@ -53,7 +53,7 @@ class Model:
         self.views = {
             name: Translator(chain(views, Echo(name)), profile)
             for name, view in views.items()
-            if getattr(view, "translates", True)
+            if view.translates
         }
         self.lacks = [name for name, view in views.items() if isinstance(view, Supplied)]
 

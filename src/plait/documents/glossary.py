@@ -4,14 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import regex
+
 from plait.documents import casing
 from plait.documents.inflection import Forms
 from plait.documents.locating import Phrase, Word, words
 from plait.errors import PlaitError
+from plait.knowledge.dictionary.words import key
 from plait.text.cleaning import normalize
 from plait.text.languages import capitalize, lower, upper
 
 _JOINERS = str.maketrans("’ʼ‘´`", "'''''", " \u00a0-‐‑")
+_BETWEEN = regex.compile(r"\s*[;；؛]\s*")  # translations in one cell
+_STAR = regex.compile(r"(?<=[\p{Ll}\p{Lo}\p{M}])\*$")  # but `A*` is a name
 
 
 class Term(NamedTuple):
@@ -19,6 +24,7 @@ class Term(NamedTuple):
 
     text: str
     words: list[Word]
+    is_starred: bool = False  # any of its forms will do
 
     def place(self, text: str, found: Sequence[Word]) -> tuple[int, int] | None:
         """Where it is, if these are its words and the text has its signs too, as in `C++`."""
@@ -45,12 +51,17 @@ class Call(NamedTuple):
     is_inflected: bool
     in_capitals: bool  # as its sentence is, and the glossary's term is not
 
+    def is_literal(self, term: Term) -> bool:
+        """Whether the target term's letters must all be there. A suffix may follow them."""
+        return not (self.is_inflected or term.is_starred)
+
 
 class Answer(NamedTuple):
     """A target term in a translation."""
 
     words: range
     term: Term
+    is_enough: bool  # or else it is a form that lacks some of a literal term's letters
 
 
 class Glossary:
@@ -60,9 +71,11 @@ class Glossary:
         for entry in entries.items() if isinstance(entries, Mapping) else entries:
             if isinstance(entry, str):
                 raise PlaitError("Give the glossary as pairs: [(term, translation), ...].")
-            term, translation = map(normalize, entry)
-            if found := words(translation, target):
-                targets.setdefault(term, []).append(Term(translation, found))
+            term, cell = map(normalize, entry)
+            for translation in _BETWEEN.split(cell):
+                text, stars = _STAR.subn("", translation)
+                if found := words(text, target):
+                    targets.setdefault(term, []).append(Term(text, found, bool(stars)))
         self._by_first_word: dict[str, list[tuple[Term, list[Term]]]] = {}
         for term, translations in targets.items():
             if found := words(term, source):
@@ -106,30 +119,34 @@ class Glossary:
         taken: set[int] = set()
         answers: list[Answer | None] = [None] * len(calls)
         for index in sorted(range(len(calls)), key=lambda i: -len(calls[i].targets[0].words)):
-            for answer in self._appearances(calls[index].targets, text, found):
-                if taken.isdisjoint(answer.words):
-                    answers[index] = answer
-                    taken.update(answer.words)
-                    break
+            appearances = self._appearances(calls[index], text, found)
+            free = (one for one in appearances if taken.isdisjoint(one.words))
+            if answer := max(free, key=lambda one: one.is_enough, default=None):
+                answers[index] = answer
+                taken.update(answer.words)
         return answers
 
-    def _appearances(self, terms: list[Term], text: str, found: list[Word]) -> Iterator[Answer]:
+    def _appearances(self, call: Call, text: str, found: list[Word]) -> Iterator[Answer]:
         is_form = self._target_forms.is_form
-        for term in terms:
+        for term in call.targets:
             for at in range(len(found) - len(term.words) + 1):
                 run = found[at : at + len(term.words)]
                 pairs = zip(run, term.words, strict=True)
                 fits = all(is_form(word.key, ours.key) for word, ours in pairs)
-                if fits and term.place(text, run):
-                    yield Answer(range(at, at + len(run)), term)
+                if fits and (place := term.place(text, run)):
+                    is_whole = key(term.text, self.target) in key(text[slice(*place)], self.target)
+                    yield Answer(
+                        range(at, at + len(run)), term, is_whole or not call.is_literal(term)
+                    )
 
     def spell(self, call: Call, opens_sentence: bool, like: str = "") -> str:
         """The call's term as a sentence needs it, in place of the word `like` if there is one."""
         term = call.targets[0]
-        text, key = term.text, term.words[0].key
-        if like and text in (key, capitalize(key, self.target)):
-            form = self._target_forms.inflect(key, like)
-            text = form if text == key else capitalize(form, self.target)
+        text, lemma = term.text, term.words[0].key
+        if like and text in (lemma, capitalize(lemma, self.target)):
+            form = self._target_forms.inflect(lemma, like)
+            if form.startswith(lemma) or not call.is_literal(term):
+                text = form if text == lemma else capitalize(form, self.target)
         if call.in_capitals:
             return upper(text, self.target)
         return capitalize(text, self.target) if opens_sentence and text.islower() else text

@@ -92,7 +92,7 @@ class Layout(NamedTuple):
         rows = zip(self.sentences, translations, pairwise(self.gaps), strict=True)
         for index, (sentence, text, (gap, next_gap)) in enumerate(rows, 1):
             if index < len(self.sentences) or TAG.search(next_gap):
-                text = segments.unstopped(text, sentence.text)
+                text = segments.ended_like(text, sentence.text)
             now = sentence.text, TAG.sub("", text)
             parts += _respaced(gap, last, now) if last else gap, text
             last = now

@@ -50,6 +50,11 @@ class Phrase(NamedTuple):
     def text(self) -> str:
         return self.sentence[self.start : self.end]
 
+    def hollowed(self) -> tuple[str, str]:
+        """The sentence with a stand-in for the phrase, and that stand-in."""
+        hole = stand_ins.word(next(stand_ins.names(self.sentence)))
+        return self.sentence[: self.start] + hole + self.sentence[self.end :], hole
+
 
 class Clue(NamedTuple):
     """What is known of a phrase, as the keys of words."""
@@ -107,16 +112,12 @@ def investigate(
     ask: Ask, phrases: Iterable[Phrase], views: int, language: str
 ) -> dict[Phrase, Clue]:
     """A clue for each phrase, at the cost of two translations."""
-    holes = {one: stand_ins.word(next(stand_ins.names(one.sentence))) for one in phrases}
-    texts = [
-        text
-        for (sentence, start, end), hole in holes.items()
-        for text in (sentence[start:end], sentence[:start] + hole + sentence[end:])
-    ]
+    holes = {phrase: phrase.hollowed() for phrase in phrases}
+    texts = [text for phrase, (rest, _) in holes.items() for text in (phrase.text, rest)]
     # No outside system has translated these, so its view gets the source.
     answers = (found[0].text for found in ask([(text,) * views for text in texts], 1))
     clues = {}
-    for phrase, hole in holes.items():
+    for phrase, (_, hole) in holes.items():
         alone, (before, _, after) = next(answers), next(answers).partition(hole)
         sides = phrase.sentence[: phrase.start], phrase.text, phrase.sentence[phrase.end :]
         left, source, right, own, first, last = (

@@ -48,8 +48,14 @@ _FULL_WIDTH_SIGN = r"[\u3000-\u303f\uff00-\uffef]"
 _TOUCHING = regex.compile(
     rf"(?<={_FULL_WIDTH_SIGN}[”’]?)\n|(?<={_IDEOGRAPH})\n(?=[“‘]?{_IDEOGRAPH}|{_FULL_WIDTH_SIGN})"
 )
-_FULL_STOP = regex.compile(r"[,:]?(?<![.。])[.。](?=\s*$)")
-_STOPPED = regex.compile(r"[\p{Sentence_Terminal};…][\p{P}\s]*+$")
+_TAG = r"<[^<>]*+>"
+_OUTSIDE_TAGS = rf"{_TAG}(*SKIP)(*FAIL)|"
+_FULL_STOP = regex.compile(rf"{_OUTSIDE_TAGS}[,:]?(?<![.。])[.。](?=(?:{_TAG}|[\s\p{{So}})\]])*+$)")
+_STOPS = r"\p{Sentence_Terminal};…"
+_STOPPED = regex.compile(
+    rf"{_OUTSIDE_TAGS}(?P<stop>[{_STOPS}]++)(?:{_TAG}|[[\p{{P}}\p{{So}}\s]--[{_STOPS}]])*+$",
+    regex.VERSION1,
+)
 
 
 def sentences(text: str, language: str) -> list[str]:
@@ -99,12 +105,13 @@ def shared_out(translation: str, pieces: Sequence[str], language: str) -> list[s
     return [translation[a:b].strip() for a, b in pairwise([0, *cuts, len(translation)])]
 
 
-def unstopped(translation: str, source: str) -> str:
-    """Without the full stop that a model trained on sentences adds to a heading or a clause."""
-    if _STOPPED.search(source):
-        return translation
-    sign = source.rstrip()[-1:]
-    return str(_FULL_STOP.sub(sign if sign in ",:" else "", translation))
+def ended_like(translation: str, source: str) -> str:
+    """A model trained on sentences gives a full stop to a heading, a clause or `Wait…` too."""
+    found = _STOPPED.search(source)
+    sign = found["stop"] if found else source.rstrip()[-1:]
+    if sign in (",", ":", "...", "…"):
+        return str(_FULL_STOP.sub(sign, translation))
+    return translation if found else str(_FULL_STOP.sub("", translation))
 
 
 def are_spaced(before: str, after: str) -> bool:

@@ -17,18 +17,24 @@ _NEXT_TO_PROSE = rf"[{_IN_ADDRESS}--[{UNSPACED}]]"
 _PATH = rf"(?:(?<=[/=#])[{UNSPACED}]++|\({_IN_ADDRESS}{{0,200}}?\)|[{_NEXT_TO_PROSE}--[()]])+"
 # Two letters are a country's, unless they follow an initial or a number: z.dt, 3.te.
 _TOP_DOMAIN = r"(?:com|org|net|edu|gov|info|io|(?<=[a-z]{2}\.)(?:[a-z]{2}|[a-z]{3,8}(?=/\w)))"
+_FILE_TYPE = (
+    r"(?:pdf|txt|csv|docx?|xlsx?|pptx?|od[tsp]|html?|xml|json|png|jpe?g|svg|zip|mp[34]|exe)"
+)
 _PLACEHOLDER = r"""
     \{\{[^{}]{0,200}\}\} | \{%[^{}]{0,200}%\} | [$%#]?\{[^{}\s]{0,200}\}    # templates, ICU
     | \{\w{1,60},[ ]?(?:number|date|time)[^{}]{0,60}\} | \{[ ][$-][\w-]{1,60}[ ]\}  # Java, Fluent
     | %[A-Za-z_][A-Za-z\d_.]{0,60}% | %[A-Z_]{2,}\d*                        # %name%, %NAME
     | (?<![\d\ufdd0-\ufdd5]) %                                              # printf, not 100%ig
       (?:\d+\$|\(\w+\))? [-+#']? (?:\d*|\*) (?:\.(?:\d+|\*))? (?:hh?|ll?|z)? [sdiuofeEgGxXcpr@]
+    | (?<![\d\ufdd0-\ufdd5]) %-?[A-Za-z]\b                                  # strftime
     | %[1-9](?![.,]?\d) | %%                                                # Turkish writes %2,5
     | \$\(\w+\) | \$[A-Za-z_][A-Za-z0-9_]*\$?                               # $(ARG), $name
     | </?[A-Za-z][^<>]{0,500}> | &(?:[A-Za-z]{2,8}|\#x?[0-9A-Fa-f]{1,6}); | \\[nt]
 """
 _NUMBER = r"""(?= [-−+\d] ) (?P<number>
-    (?:(?<![^\s(])[-−+])? \d+ (?: [.,:/\u00a0\u202f٫٬-] \d+ | [ ] \d{3} (?!\d) )*
+    (?:(?<![^\s(])[-−+])? \d+
+    (?: (?:[ ]\d+){2,}                                                      # a telephone's
+        | [.,:/\u00a0\u202f٫٬-] \d+ | [ ] \d{3} (?!\d) )*
 )"""
 _NUMBERS = regex.compile(_NUMBER, regex.VERBOSE)
 PLACEHOLDERS = regex.compile(_PLACEHOLDER, regex.VERBOSE)
@@ -38,6 +44,9 @@ _SPANS = regex.compile(
     | (?<![{_NAME}.+]) [{_NAME}.+']{{1,64}} @ {_NAME}+ (?:\.{_NAME}+)+
     | (?<![{_NAME}.]) (?:{_NAME}{{1,63}}\.){{1,5}} {_TOP_DOMAIN} (?!{_NAME})
       (?: (?=/) {_PATH} (?<![.,;:!?'’\]]) )?
+    | (?<![{_NAME}.]) (?:{_NAME}{{1,63}}\.){{1,5}} {_FILE_TYPE} (?!{_NAME})
+    | (?<![^\s("'“«]) (?:~|\.\.?)? (?:/[A-Za-z_.][A-Za-z\d_.\-]*){{2,}} /? (?<!\.)
+    | \b (?:(?:Ctrl|Strg|Alt|Shift|Cmd)\+)++ [A-Za-z\d]++
     | {_PLACEHOLDER}
     | {EMOJI} | [\ufdd0-\ufdef]
     | (?<!{LETTER}) {LETTER}{{64,}}
@@ -48,7 +57,7 @@ _SPANS = regex.compile(
 # Most sentences hold no span but numbers, and this tells so ten times faster.
 _HINT = regex.compile(
     r"[@%{<$&\\\p{So}\p{Extended_Pictographic}\u20e3\ufdd0-\ufdef]"
-    r"|[.:][/a-z]|www\.|(?<!\S)\S{64}"
+    r"|[.:][/a-z]|[/+][A-Za-z\d_.]|www\.|(?<!\S)\S{64}"
 )
 _UNITS = regex.compile(rf"{LETTER}{{1,2}}[²³]|{LETTER}+|\X", regex.VERSION1)
 _ORNAMENT = regex.compile(r"(?:</?[A-Za-z][^<>]*>|\\[nt]|\d\ufe0f?\u20e3|[^\p{L}\p{N}%{])++")

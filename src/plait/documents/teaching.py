@@ -10,6 +10,7 @@ import regex
 from plait.documents import spans
 from plait.documents.masking import put_slots
 from plait.documents.spans import Span
+from plait.text import trees
 from plait.text.corpus import ORIGINAL, SOURCE, Corpus
 from plait.text.slots import NUMBER_SLOTS, OTHER_SLOTS
 from plait.text.words import LETTER, UNSPACED
@@ -118,5 +119,6 @@ def _mask(
         source = source[: a.start] + slot + source[a.end :]
     for _, b, slot in sorted(slotted, key=lambda link: -link[1].start):
         target = target[: b.start] + slot + target[b.end :]
-    others = {n: put_slots(view[row], originals) for n, view in corpus.views.items() if n != SOURCE}
+    others = {name: view[row] for name, view in corpus.views.items() if name != SOURCE}
+    others |= {n: put_slots(t, originals) for n, t in others.items() if not trees.is_tree(t)}
     return {SOURCE: source} | others, target

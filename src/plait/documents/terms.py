@@ -1,8 +1,8 @@
 """Getting a glossary's terms into translations, with any system.
 
 A translation that has its terms is left alone, and one of the system's alternatives that has them
-is the next best. Otherwise a term takes the place of the system's own word for it. If there is no
-such word to be found, the sentence is translated again with a stand-in for the term.
+is the next best. Otherwise a term takes the place of the system's own word for it. If that word
+cannot be told for just one term, the sentence is translated again with a stand-in for it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,10 +10,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import regex
 
-from plait.documents import locating, segments, stand_ins
+from plait.documents import locating, segments
 from plait.documents.glossary import Answer, Call, Glossary
 from plait.documents.locating import NEVER, Ask, Clue, Phrase, Row
 from plait.system import Candidate
+from plait.text.languages import capitalize, upper
 
 Edit = tuple[int, int, str]  # from, to, and the new text
 
@@ -32,23 +33,24 @@ def translate(
         for row, candidates in zip(rows, ask(rows, count), strict=True)
         for calls in [glossary.calls(row[0])]
     ]
-    if count == 1 and (lacking := [at for at, each in enumerate(drafts) if each[0].missing]):
+    if count == 1 and (lacking := [at for at, each in enumerate(drafts) if any(each[0].faults)]):
         alternatives = ask([rows[at] for at in lacking], _ALTERNATIVES)
         for at, others in zip(lacking, alternatives, strict=True):
             options = (_Draft(glossary, drafts[at][0].calls, other) for other in others)
-            drafts[at] = [min([drafts[at][0], *options], key=lambda draft: len(draft.missing))]
+            drafts[at] = [min([drafts[at][0], *options], key=lambda draft: draft.faults)]
     views = len(rows[0]) if rows else 1
     phrases = (call.phrase for each in drafts for draft in each for call in draft.missing)
     clues = locating.investigate(ask, phrases, views, glossary.target)
     mended = [[draft.mended(clues) for draft in each] for each in drafts]
     results = [[candidate for candidate, _ in each] for each in mended]
-    # An outside system's view cannot be had again for the changed sentence.
-    doubts = {at: each[0][1] for at, each in enumerate(mended) if each[0][1]}
+    # Several stand-ins leave a system too little to go on, and it copies the rest. An outside
+    # system's view cannot be had again for the changed sentence.
+    doubts = {at: each[0][1][0] for at, each in enumerate(mended) if len(each[0][1]) == 1}
     if may_retry and views == 1 and doubts:
-        hollow = [_hollowed(calls) for calls in doubts.values()]
+        hollow = [call.phrase.hollowed() for call in doubts.values()]
         again = translate(glossary, ask, [(text,) for text, _ in hollow], count, may_retry=False)
-        for at, (_, holes), candidates in zip(doubts, hollow, again, strict=True):
-            results[at] = [c._replace(text=_filled(glossary, c.text, holes)) for c in candidates]
+        for (at, call), (_, hole), found in zip(doubts.items(), hollow, again, strict=True):
+            results[at] = [c._replace(text=_filled(glossary, c.text, hole, call)) for c in found]
     return results
 
 
@@ -63,10 +65,11 @@ class _Draft:
         self.answers = [answer for _, answer in answers if answer]
         self.missing = [call for call, answer in answers if not answer]
         self.present = {call.targets[0].text for call, answer in answers if answer}
+        self.faults = len(self.missing), sum(not answer.is_enough for answer in self.answers)
 
     def mended(self, clues: Mapping[Phrase, Clue]) -> tuple[Candidate, list[Call]]:
         """With every term in it, and the calls whose place in it is a guess."""
-        edits = [edit for answer in self.answers for edit in self._capitals(answer)]
+        edits = [edit for answer in self.answers for edit in self._respelled(answer)]
         taken = {at for answer in self.answers for at in answer.words}
         present, doubts, dropped = set(self.present), [], []
         for call in self.missing:
@@ -86,9 +89,13 @@ class _Draft:
             text = text[:start] + new + text[end:]
         return self.candidate._replace(text=text), doubts
 
-    def _capitals(self, answer: Answer) -> list[Edit]:
-        """`Github` as the glossary's `GitHub`."""
+    def _respelled(self, answer: Answer) -> list[Edit]:
+        """`Github` as the glossary's `GitHub`, and `mice` as `mouse` if it has to be that."""
         term, found = answer.term, [self.words[at] for at in answer.words]
+        if not answer.is_enough and (place := term.place(self.text, found)):
+            old, language = self.text[slice(*place)], self.glossary.target
+            case = upper if old.isupper() else capitalize if old[0].isupper() else None
+            return [(*place, case(term.text, language) if case else term.text)]
         if term.has_capitals_in(self.text, found):
             return []
         return [
@@ -129,32 +136,18 @@ class _Draft:
 
     def _insertion(self, call: Call, clue: Clue, taken: set[int]) -> Edit:
         scores = clue.scores(self.words)
-        free = [
-            at for at in range(len(scores)) if not ({at - 1, at} <= taken or self._is_joined(at))
-        ]
+        places = range(1, len(scores))  # not the first, whose word has the capital
+        free = [at for at in places if not ({at - 1, at} <= taken or self._is_joined(at))]
         at = max(free, key=scores.__getitem__, default=0)
         start = self.words[at].start if self.words else 0
         term = self.glossary.spell(call, at == 0 and _has_capital(call))
         return start, start, term + " " * segments.are_spaced(term, self.text[start:])
 
 
-def _hollowed(calls: Sequence[Call]) -> tuple[str, dict[str, Call]]:
-    """The calls' sentence with a stand-in for each."""
-    text, holes = calls[0].phrase.sentence, {}
-    for call, name in zip(reversed(calls), stand_ins.names(text), strict=False):
-        holes[stand_ins.word(name)] = call
-        text = text[: call.phrase.start] + stand_ins.word(name) + text[call.phrase.end :]
-    return text, holes
-
-
-def _filled(glossary: Glossary, text: str, holes: Mapping[str, Call]) -> str:
+def _filled(glossary: Glossary, text: str, hole: str, call: Call) -> str:
     first = _FIRST_WORD.search(text)
-    start = first.start() if first else 0
-    spelled = {
-        hole: glossary.spell(call, text.startswith(hole, start) and _has_capital(call))
-        for hole, call in holes.items()
-    }
-    return stand_ins.fill(text, spelled)
+    opens_sentence = text.startswith(hole, first.start() if first else 0)
+    return text.replace(hole, glossary.spell(call, opens_sentence and _has_capital(call)))
 
 
 def _has_capital(call: Call) -> bool:

@@ -18,6 +18,7 @@ from plait.documents.masking import OTHER, Masked, count_marks, mark, unmark
 from plait.documents.profile import Profile
 from plait.errors import PlaitError
 from plait.system import Candidate, System, Views
+from plait.text import trees
 from plait.text.cleaning import normalize
 from plait.text.corpus import SOURCE
 from plait.text.labels import canonical
@@ -27,7 +28,9 @@ _LINE_BREAKS = regex.compile("[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _SURROGATES = regex.compile(r"\p{Cs}")
 _LETTER = regex.compile(r"\p{L}")
 _VISIBLE = regex.compile(r"[\p{L}\p{N}]")
-_BULLET = regex.compile(r"(?:[-–—•*·>#]+|\(?(?:\p{L}|\d\d?)\)) (?=.*\p{L})")
+_BULLET = regex.compile(
+    r"(?:[-–—•*·>#]+|\(?(?:\p{L}|\d\d?)\)) (?=.*\p{L})|[-–—](?=\p{Lu})|(?:\.\.\.|…) ?(?=\p{L})"
+)
 _STOP = regex.compile(r"\p{Sentence_Terminal}$")
 # A no-break space between words is layout, which a model would take for spelling.
 _GLUE = regex.compile(r"\xa0(?<=\p{L}\xa0)(?=\p{L})")
@@ -105,7 +108,7 @@ class Translator(System):
     def propose_from(
         self, views: Views, beam: int | None = None, count: int = 1
     ) -> list[list[Candidate]]:
-        """Views beside the source are other systems' translations, which replace the model's."""
+        """Views beside the source, such as translations or trees, replace the model's own."""
         names = [SOURCE, *(name for name in views if name != SOURCE)]
         if len({len(column) for column in views.values()}) > 1:
             raise PlaitError("Give each view one line for each source line.")
@@ -138,7 +141,7 @@ class Translator(System):
         inputs: list[Row] = []
         for layout, (_, *others) in zip(layouts, rows, strict=True):
             texts = [sentence.text for sentence in layout.sentences]
-            shares = (segments.shared_out(TAG.sub("", t), texts, self._target) for t in others)
+            shares = (self._shared_out(view, texts, partial(TAG.sub, "")) for view in others)
             inputs += zip(texts, *shares, strict=True)
         sentences = [sentence for layout in layouts for sentence in layout.sentences]
         found = iter(tags.translate(ask, sentences, inputs, count, self._target))
@@ -179,13 +182,20 @@ class Translator(System):
         pieces = list(self._pieces(line, mask_every_number))
         sources = [piece.masked.text for piece in pieces if piece.masked.text]
         most = 4 * self.profile.longest  # no real translation is longer
-        shares = (segments.shared_out(_clean(other), sources, self._target) for other in others)
+        shares = (self._shared_out(view, sources, _clean) for view in others)
         rows = zip(sources, *shares, strict=True)
         plan = []
         for piece in pieces:
             texts = next(rows) if piece.masked.text else ()
-            plan.append((piece, (*texts[:1], *(piece.masked.alike(t[:most]) for t in texts[1:]))))
+            views = (t if trees.is_tree(t) else piece.masked.alike(t[:most]) for t in texts[1:])
+            plan.append((piece, (*texts[:1], *views)))
         return plan
+
+    def _shared_out(self, view: str, pieces: list[str], tidy: Callable[[str], str]) -> list[str]:
+        """A line's tree or translation, cut to go with its pieces."""
+        if trees.is_tree(view):
+            return trees.shared_out(view, pieces)
+        return segments.shared_out(tidy(view), pieces, self._target)
 
     def _pieces(self, line: str, mask_every_number: bool) -> Iterator[_Piece]:
         text = _clean(line)

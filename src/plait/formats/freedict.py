@@ -31,6 +31,7 @@ _SOUND = re.compile(r"(?<!\S)/[^/\s][^/]*/")
 _NUMBER = re.compile(r"\s*(?:(?:\d+|[IVX]+)\.(?:\s+|$))+")
 _NEXT_NUMBER = re.compile(r"\s\d+\.\s*$")
 _LABEL = re.compile(r"\s*(?:see(?: also)?|synonyms?|antonyms?|note|\w+ (?:of|from)):", re.I)
+_POINTER = re.compile(r"\s*\((?:see|cf|bak|voir|siehe)\.?\)", re.I)  # to another headword
 _EXAMPLE = re.compile(r'\s+"([^"]+)"(.*?) - (.+)')
 _BETWEEN = re.compile(r"[,;，；、،؛](?![^()\[\]<>{}]*[)\]>}])(?!\d)")
 # A full stop ends the list, and some dictionaries run on with phrases.
@@ -192,7 +193,7 @@ def _read_article(text: str) -> Iterator[Entry]:
 
 def _senses(text: str) -> list[str]:
     """The translations in a list of them, without their labels and glosses."""
-    parts = _BETWEEN.split(_RUN_ON.sub("", text))
+    parts = [] if _POINTER.match(text) else _BETWEEN.split(_RUN_ON.sub("", text))
     found = (_GRAMMAR.sub("", _bare(_unfiled(part))) for part in parts)
     return [sense for sense in found if _is_term(sense)]
 

@@ -33,6 +33,10 @@ def second(units, language=' trgLang="fr"'):
             'A <bpt id="1">&lt;b&gt;</bpt>red<ept id="1">&lt;/b&gt;</ept> dog',
             'Un chien <bpt id="1">&lt;b&gt;</bpt>rouge<ept id="1">&lt;/b&gt;</ept>',
         ),
+        (
+            'A <x id="START_TAG_B_1"/>red<x id="CLOSE_TAG_B"/> dog',
+            'Un chien <x id="START_TAG_B_1"/>rouge<x id="CLOSE_TAG_B"/>',
+        ),
         ('<mrk mtype="protected">A dog</mrk> sees', '<mrk mtype="protected">A dog</mrk> voit'),
         (
             '{n, plural, one {a dog} other {<x id="n"/> dogs}}',

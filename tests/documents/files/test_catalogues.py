@@ -143,11 +143,8 @@ def test_a_messages_syntax_is_kept(through, text, expected):
 
 def test_a_label_gets_no_full_stop(through):
     assert translated(through, "Dog:", "", lambda _: "Oui:.") == "Oui:"
-    assert [translated(through, t, "", "one word") for t in ("Dog", "Dog:", "Dog.")] == [
-        "Oui",
-        "Oui:",
-        "Oui.",
-    ]
+    for end in "", ":", ".", "...", "…", ": ":
+        assert translated(through, f"Dog{end}", "", "one word") == f"Oui{end}"
 
 
 @given(

@@ -159,3 +159,8 @@ def test_a_long_run_of_broken_html_takes_little_time(around, unit):
     start = time.process_time()
     assert translate_html(around("copy"), [unit * 5_000]) == [unit * 5_000]
     assert time.process_time() - start < 3
+
+
+def test_the_parts_of_a_title_or_a_menu_are_translated_apart(around):
+    page = '<title>Dogs | Home</title><a href="a.">Dogs</a> · <a href="b">Cats</a>'
+    assert translate_html(around("one word"), [page]) == [re.sub("Dogs|Home|Cats", "Oui", page)]

@@ -88,3 +88,22 @@ class TestBoth:
     def test_other_text_is_refused(self, through, suffix, text):
         with pytest.raises(PlaitError, match="Is it SRT"):
             through(suffix, "A dog\n")
+
+
+@pytest.mark.parametrize(
+    ("cue", "expected"),
+    [
+        ("[Door opens]", "[Oui]"),
+        ("♪ I sing ♪", "♪ Oui ♪"),
+        ("<i>Wait...</i>", "<i>Oui...</i>"),
+        ("<i>Wait.</i>", "<i>Oui.</i>"),
+        ("- MR. FOX: Come here.", "- MR. FOX: Oui."),
+        (" \nCome here.", " \nOui."),
+    ],
+)
+def test_the_conventions_of_captions(through, cue, expected):
+    def system(text):
+        return re.sub(r"\w[\w .]*[\w.]", "Oui.", text)
+
+    head = "WEBVTT\n\n00:01.000 --> 00:02.000\n"
+    assert through(".vtt", head + cue, system) == head + expected

@@ -46,8 +46,11 @@ _TOKEN = regex.compile(
 _ATTRIBUTE = regex.compile(
     r"""(?P<name>[^\s/>=]++)(?:\s*+=\s*+(?P<value>"[^"]*+"|'[^']*+'|[^\s>"'][^\s>]*+))?"""
 )
-_TEMPLATE = r"(?P<word>\{\{[^{}]*+\}\})|(?P<fixed>\{%[^{}]*%\})"
-_IN_TEXT = regex.compile(rf"{_TEMPLATE}|(?<![ \t])[ \t]*+\n\s*+", regex.ASCII)
+# Templates, the separators of titles and menus, and line ends.
+_IN_TEXT = regex.compile(
+    r"(?P<word>\{\{[^{}]*+\}\})|(?P<fixed>\{%[^{}]*%\}|(?<=\s)[|·•](?=\s))|(?<![ \t])[ \t]*+\n\s*+",
+    regex.ASCII,
+)
 _CHARSET = regex.compile(r"""(charset\s*=\s*["']?)(?!utf-8)[\w:-]+""", regex.IGNORECASE)
 
 

@@ -82,7 +82,7 @@ class Task:
         new = [line.text for line, found in zip(lines, known, strict=True) if not found]
         texts = iter(self.translator.translate(new, self.beam))
         return [
-            line.read(found or segments.unstopped(next(texts), line.text))
+            line.read(found or segments.ended_like(next(texts), line.text))
             for line, found in zip(lines, known, strict=True)
         ]
 

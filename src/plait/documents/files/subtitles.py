@@ -11,14 +11,17 @@ from plait.documents.files.saved import Saved
 from plait.errors import PlaitError
 
 _TIMES = r"[ \t]*\d[\d:.,]*+[ \t]*-->[^\n]*+"
-# A cue's text ends at a blank line or, where that was forgotten, at the next cue.
+# A cue's text ends at a blank line or, where that was forgotten, at the next cue. Automatic
+# captions begin with a line of spaces.
 _CUE = regex.compile(
-    rf"^{_TIMES}(?P<text>(?:\n(?![ \t]*(?:\n|\Z)|(?:\d+[ \t]*\n)?{_TIMES})[^\n]++)++)",
+    rf"^{_TIMES}(?:\n[ \t]++(?=\n))?"
+    rf"(?P<text>(?:\n(?![ \t]*(?:\n|\Z)|(?:\d+[ \t]*\n)?{_TIMES})[^\n]++)++)",
     regex.MULTILINE,
 )
 _MARKUP = regex.compile(
     r"""
     <(?P<closes>/?)(?P<name>[A-Za-z]+)[^<>\n]*+> | (?P<fixed> <\d[\d:.]*> | \{\\[^{}\n]*+\} )
+    | (?<=(?:^|\n)(?:-[ ]?)?) \p{Lu}[\p{Lu}\d .'-]{1,30}+: (?=\s[^\n]*\p{Ll})    # who is speaking
     | (?P<line> [ \t]*+\n[ \t]*+ ) | [<>{}]
     """,
     regex.VERBOSE,

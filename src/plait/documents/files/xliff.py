@@ -20,6 +20,7 @@ from plait.formats.xml import Element, name_of
 _AROUND = "g", "mrk", "pc"  # the other inline elements hold no text of the sentence
 _STARTS, _ENDS = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")
 _LINE_BREAKS = "lb", "x-br", "xlf:lb"
+_HALF = regex.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")  # the id of Angular's <x/> for a tag
 _UNTRANSLATED = "new", "needs-translation", "initial"
 _NOT_XML = regex.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _HERE = "\ufffe"  # marks the place of an element in text, since no XML holds it
@@ -163,6 +164,8 @@ class _Content:
                 yield Code(Role.CLOSE, None, name)
             elif name in _STARTS or name in _ENDS:
                 yield Code(Role.OPEN if name in _STARTS else Role.CLOSE, [child], f"#{link}")
+            elif half := _HALF.fullmatch(link):
+                yield Code(Role.OPEN if half[1] == "START" else Role.CLOSE, [child], half[2])
             elif name == "it" or (child.get("ctype") or child.get("subType")) in _LINE_BREAKS:
                 yield Code(Role.BREAK, [child])
             elif not (child.get("id") and _identity(child) in self._present):
