@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -89,14 +89,24 @@ def _sentences(reader: Any, text: str) -> Iterator[Any]:
         raise ValueError(error.message)
 
 
-def train(treebank: str, tokenizer: str, tagger: str, parser: str) -> bytes:
-    """A model from CoNLL-U text and the options of its three parts, or else `ValueError`."""
+def train(treebank: str, parts: Sequence[str | bytes]) -> bytes:
+    """A model from CoNLL-U text, or else `ValueError`.
+
+    Its tokenizer, tagger and parser are each given as options, or as a model to take it from.
+    """
     sentences, error = udpipe.Sentences(), udpipe.ProcessingError()
     for sentence in _sentences(udpipe.InputFormat.newConlluInputFormat(), treebank):
         sentences.append(sentence)
-    model: bytes = udpipe.Trainer.train(
-        "morphodita_parsito", sentences, udpipe.Sentences(), tokenizer, tagger, parser, error
-    )
+    # Options cannot quote a path, so the files get plain names in the current folder.
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        options = []
+        for at, part in enumerate(parts):
+            if isinstance(part, bytes):
+                Path(str(at)).write_bytes(part)
+            options.append(part if isinstance(part, str) else f"from_model=file:{at}")
+        model: bytes = udpipe.Trainer.train(
+            "morphodita_parsito", sentences, udpipe.Sentences(), *options, error
+        )
     if error.occurred():
         raise ValueError(error.message)
     return model
