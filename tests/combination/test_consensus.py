@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plait
+from plait.combination import consensus
 from plait.combination.consensus import Consensus, agreement
 from plait.system import Candidate, System
 
@@ -32,6 +33,26 @@ def test_the_majority_outvotes_each_systems_mistake():
 
 def test_a_blank_line_wins_only_if_all_are_blank():
     assert plait.combine([["", "", "a"], [" ", "", "a"], ["a dog", "", "a"]]) == ["a dog", "", "a"]
+
+
+def test_a_runaway_line_does_not_win():
+    [line] = plait.combine([["the dog " * 5_000], ["the dog runs"], ["the dog runs off"]])
+    assert line.startswith("the dog runs")
+
+
+def test_chinese_is_counted_in_characters_whichever_file_comes_first():
+    lines = [["not translated"], ["我们今天去学校"], ["我们明天去学校"]]
+    np.testing.assert_allclose(agreement(lines, None), agreement(lines, "zh"))
+
+
+def test_a_long_text_is_done_in_blocks_with_the_same_result(monkeypatch):
+    columns = [RIGHT, RIGHT[::-1], [*RIGHT[1:], ""]]
+    weights = np.array([[1.0, 0, 0], [0, 0, 1], [0, 1, 0]])
+    whole = consensus.choose(columns), agreement(columns, None)
+    monkeypatch.setattr(consensus, "_BLOCK", 18)
+    assert consensus.choose(columns, weights) == [0, 2, 1]
+    assert consensus.choose(columns) == whole[0]
+    np.testing.assert_array_equal(agreement(columns, None), whole[1])
 
 
 def test_no_line_holds_a_line_break():

@@ -3,7 +3,7 @@
 Each candidate is scored against all of them in turn, as if they were references.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -15,21 +15,37 @@ from plait.system import Candidate, Reader, System, Views
 
 Columns = Sequence[Sequence[str]]  # a column for each system, or for each rank of n-best lists
 
-_METRICS = Bleu(), Chrf()
+_BLOCK = 200_000  # pairs of translations that are scored at once, which bounds the memory
+_SAMPLE = 500  # lines of each column, whose script chooses BLEU's tokens
 
 
 def choose(
     columns: Columns, weights: Array | None = None, language: str | None = None
 ) -> list[int]:
     """The column to take for each sentence. `weights` is [columns], or [columns, sentences]."""
-    return _best(agreement(columns, language), columns, weights)
+    shape = len(columns), len(columns[0])
+    each = np.broadcast_to(1.0 if weights is None else weights.reshape(len(columns), -1), shape)
+    return [
+        at
+        for rows, scores in _blocks(columns, language)
+        for at in _best(scores, [column[rows] for column in columns], each[:, rows])
+    ]
 
 
 def agreement(columns: Columns, language: str | None) -> Array:
     """[voters, candidates, sentences]: a candidate's BLEU and chrF with a voter as reference."""
-    texts = Texts(columns[:1], columns, language)
-    scores: Array = np.mean([metric.pairwise(texts) for metric in _METRICS], axis=0)
-    return scores
+    return np.concatenate([scores for _, scores in _blocks(columns, language)], axis=-1)
+
+
+def _blocks(columns: Columns, language: str | None) -> Iterator[tuple[slice, Array]]:
+    # From all the columns, since any one system may have left its source untranslated.
+    sample = [line for column in columns for line in column[:: len(column) // _SAMPLE + 1]]
+    bleu = Bleu(tokenize=Texts([sample], [sample], language).unspaced_tokenizer or "13a")
+    size = max(1, _BLOCK // len(columns) ** 2)
+    for start in range(0, len(columns[0]), size):
+        rows = slice(start, start + size)
+        texts = Texts([columns[0][rows]], [column[rows] for column in columns], language)
+        yield rows, (bleu.pairwise(texts) + Chrf().pairwise(texts)) / 2
 
 
 def learn_weights(columns: Columns, reference: Sequence[str], language: str | None) -> Array:
@@ -54,9 +70,8 @@ def learn_weights(columns: Columns, reference: Sequence[str], language: str | No
     return best / float(best.sum())
 
 
-def _best(scores: Array, columns: Columns, weights: Array | None) -> list[int]:
+def _best(scores: Array, columns: Columns, weights: Array) -> list[int]:
     """Ties go to the first. A blank line is a system's failure, and wins only if all are blank."""
-    weights = np.ones(len(columns)) if weights is None else weights
     votes = (scores * weights.reshape(len(columns), 1, -1)).sum(axis=0).round(9)
     is_blank = [[not line.strip() for line in column] for column in columns]
     return list(np.where(is_blank, -np.inf, votes).argmax(axis=0).tolist())
