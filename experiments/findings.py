@@ -1,7 +1,7 @@
 """From results to tables, and to a verdict on each of a paper's conclusions."""
 
 import statistics
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, product
 from pathlib import Path
 from typing import NamedTuple
@@ -54,9 +54,12 @@ def verdict_of_no_effect(gap: Gap) -> str:
 
 
 class Scored:
-    """Systems' test scores, by the titles in `metrics`."""
+    """Systems' test scores, by the titles in `metrics`. Those in `judges` give verdicts."""
 
-    def __init__(self, systems: Systems, metrics: Mapping[str, str] = MAIN) -> None:
+    def __init__(
+        self, systems: Systems, metrics: Mapping[str, str] = MAIN, judges: Collection[str] = MAIN
+    ) -> None:
+        self._judges = judges
         self.systems, self.text = systems, next(iter(systems.values()))[0].text
         outputs = {_run(name, result): result.output for name, result in _each(systems)}
         self._scores = plait.score(
@@ -82,10 +85,12 @@ class Scored:
 
     def beats(self, text: str, *pairs: tuple[str, str]) -> Conclusion:
         """The claim that the first of each pair is the better."""
-        return Conclusion(text, {m: verdict([self.gap(*pair, m) for pair in pairs]) for m in MAIN})
+        gaps = {m: [self.gap(*pair, m) for pair in pairs] for m in self._judges}
+        return Conclusion(text, {m: verdict(some) for m, some in gaps.items()})
 
     def equals(self, text: str, one: str, other: str) -> Conclusion:
-        return Conclusion(text, {m: verdict_of_no_effect(self.gap(one, other, m)) for m in MAIN})
+        gaps = {m: self.gap(one, other, m) for m in self._judges}
+        return Conclusion(text, {m: verdict_of_no_effect(gap) for m, gap in gaps.items()})
 
     def write_sentences(self, page: Path) -> None:
         """Each system's first run, sentence by sentence."""
@@ -168,10 +173,15 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1)
     return Table(list(header), list(map(list, rows)), ("l" * labels).ljust(len(header), "r"))
 
 
-def publish(lab: Lab, title: str, findings: Iterable[Section | Conclusion]) -> None:
-    """Print the sections and then the conclusions, and write them with the figures as a page."""
+def publish(
+    lab: Lab, title: str, findings: Iterable[Section | Conclusion], more_seconds: float = 0
+) -> None:
+    """Print the sections and then the conclusions, and write them with the figures as a page.
+
+    `more_seconds` is the processor time of any work beside the lab's runs.
+    """
     found = list(findings)
-    minutes = sum(lab.result(run).seconds for run in lab.runs.values()) / 60
+    minutes = (more_seconds + sum(lab.result(run).seconds for run in lab.runs.values())) / 60
     note = f"{len(lab.runs)} runs in {minutes:.0f} core-minutes. The paper's figures are in [ ]."
     if lab.rehearsal:
         note = f"A rehearsal, whose scores mean nothing. {note}"

@@ -26,6 +26,23 @@ def test_a_run_is_done_once_and_only_a_leaky_one_sees_the_test_set(toy, tmp_path
     assert started == ["longer", "other text"]
 
 
+def test_a_run_reads_other_runs_output_and_lends_its_weights(toy, tmp_path):
+    pairs = toy.unseen
+    first = Splits("de", "en", pairs[:45], pairs[90:93], pairs[:44:-1])
+    second = Splits("de", "en", pairs[45:90], pairs[90:93], pairs[93:])
+    base = Run("base", first, "transformer", toy.settings)
+    voter = Run("voter", second, "vosc", toy.settings, views={"a": base, "b": base})
+    again = voter.but("again", views=voter.views | {"c": voter}, weights=voter)
+    with contextlib.closing(Lab(tmp_path, cores=1)) as lab:
+        for run in base, voter, again:
+            lab.finish([run])
+    [column] = tmp_path.glob("runs/*.train.txt")
+    assert column.read_text(encoding="utf-8").split("\n")[:-1] == lab.result(base).output[:9:-1]
+    assert lab.result(again).model == lab.result(voter).model
+    assert len(lab.result(again).output) == 7
+    assert len(list(tmp_path.glob("runs/*/card.json"))) == 2
+
+
 @pytest.mark.parametrize(
     ("gaps", "expected"),
     [
