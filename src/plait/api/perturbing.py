@@ -14,6 +14,8 @@ from plait.report.perturbations import ORIGINAL, SHUFFLED, WRONG_PARSER, Perturb
 from plait.report.study import percent_of
 from plait.system import Machine
 
+_PARSERS = "udpipe", "stanza"
+
 
 def analyze_perturb(
     treebank: FileName,
@@ -34,22 +36,22 @@ def analyze_perturb(
 
     Args:
         parser: as in `--with tree:PARSER`, such as another language's. It is tried in place of
-            the model's own, in each model that reads trees.
+            the model's own, in each model that has one.
         seed: for the order of the words.
     """
     machine = Machine.find(threads, device)
     bank = Treebank.read(treebank, reference, metric, language, html, encoding, machine)
     if not (named := bank.models(models)):
         raise PlaitError("Give at least one model folder after the treebank.")
-    parsing = [name for name, model in named.items() if parser and _reads_trees(model)]
-    if parser and not parsing:
-        raise PlaitError("None of these models reads trees, so --parser has nothing to replace.")
+    swaps = {name: _swap(model, parser) for name, model in named.items() if parser}
+    if parser and not any(swaps.values()):
+        raise PlaitError("None of these models has a parser, so --parser has nothing to replace.")
     bank.check_metric()
 
     source = bank.source.lines
     jumbled = [shuffled(each.text, each.tree.spans(each.text), seed) for each in bank.sentences]
     # First, since it alone can still turn out to be a mistake.
-    wrong = {n: bank.translate(named[n], source, knowledge=[f"tree:{parser}"]) for n in parsing}
+    wrong = {n: bank.translate(named[n], source, knowledge=s) for n, s in swaps.items() if s}
     outputs: dict[str, dict[str, list[str]]] = {}
     for name, model in named.items():
         texts = bank.translate(model, source, jumbled) + wrong.get(name, [])
@@ -67,8 +69,11 @@ def analyze_perturb(
     return found
 
 
-def _reads_trees(model: Path) -> bool:
-    return "tree" in folder.manifest(model).views
+def _swap(model: Path, parser: FileName) -> list[str]:
+    """The `--with` list that replaces each of the model's parsers."""
+    views = folder.manifest(model).views
+    kinds = {name: folder.manifest(model / folder.VIEWS / name).kind for name in views}
+    return [f"{name}=tree:{parser}" for name, kind in kinds.items() if kind in _PARSERS]
 
 
 def _trials(outputs: dict[str, list[str]], scores: dict[str, Array]) -> dict[str, Trial]:

@@ -118,7 +118,13 @@ class Treebank:
         self, model: Path, *texts: list[str], knowledge: Sequence[str] = ()
     ) -> list[list[str]]:
         from plait.api.models import load  # files of translations need none of this
+        from plait.recipes import folder
 
+        if any(part.kind == "supplied" for part in folder.manifests(model)):
+            raise PlaitError(
+                f"{model} needs files beside its source, so it cannot translate {self.source} "
+                "here. Run `plait translate --with`, and study the file that it writes."
+            )
         threads, device = self.machine.threads, self.machine.device
         translator = load(model, knowledge=knowledge, threads=threads, device=device)
         return [translator.translate(lines) for lines in texts]

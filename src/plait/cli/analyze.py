@@ -8,8 +8,10 @@ import typer
 from plait.api.study_defaults import METRIC, SEED, WORST
 from plait.cli import scoring_options as options
 from plait.cli.options import Encoding, Threads
+from plait.cli.probe import probe
 
 app = typer.Typer(help="Study why systems differ.", no_args_is_help=True, rich_markup_mode=None)
+app.command()(probe)
 
 LEMMAS_HELP = (
     "In place of the lemmatiser. Once: a list of word, tab, lemma. Or once for each reference "
