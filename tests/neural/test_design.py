@@ -11,16 +11,19 @@ import torch
 
 import plait
 from plait.neural.batches import Column
+from plait.neural.borrowed import Borrowed
+from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware
 from plait.neural.learner import NeuralLearner
 from plait.neural.team import Team
 from plait.nn.int8.twins import quantize
 from plait.nn.network import Network, Predictor
-from plait.recipes import sizing, tables, wiring
+from plait.recipes import sizing, syntax, tables, wiring
 from plait.recipes.plan import Plan
 from plait.system import Budget, Job, Languages, Machine
 from plait.text.corpus import Corpus
-from plait.text.subwords import END
+from plait.text.subwords import END, Subwords
+from plait.text.trees import Tree
 
 BOTH = {
     "source": {"kind": "transformer", "view": "source"},
@@ -49,7 +52,20 @@ WIRINGS = {
     "voting": ("vosc", NO_COPYING),
     **{fusion: ("musc", NO_COPYING | {"fusion": fusion}) for fusion in wiring.FUSIONS[1:]},
 }
-NEURAL = [name for name in tables.BUILT_IN if Plan.of(tables.read(name)).learner == "neural"]
+# Built-in recipes with a tiny encoder, or a parser, or both. The papers' other languages differ
+# from German only in the encoder's name and the graph's heads.
+SYNTAX = {
+    "bert": ("bert", "bert:frozen", False),
+    "sgbc": ("sgbc", None, True),
+    "sgbd": ("sgbd", "xlmr:frozen", True),
+    "sgb-de": ("sgb-de", "bert", False),
+    "sgb-de-c": ("sgb-de-c", "bert", True),
+    "sgb-xlmr-d": ("sgb-xlmr-d", "xlmr", True),
+    "blended": ("transformer", "xlmr:tuned", False),
+    "recurrent-syntax": ("gru", "bert", True),
+}
+PLAIN = [name for name in tables.BUILT_IN if not name.startswith(("bert", "sgb"))]
+NEURAL = [name for name in PLAIN if Plan.of(tables.read(name)).learner == "neural"]
 CPU = Hardware.find("cpu")
 
 
@@ -79,10 +95,14 @@ def test_stepping_equals_teacher_forcing(name, int8, toy):
     views = {
         view: Column([sentences[:: (-1) ** i]]).padded(rows) for i, view in enumerate(recipe.views)
     }
-    target = np.array([[5, 4, 7, END], [9, 8, 7, END]])
+    assert_stepping_equals_teacher_forcing(network, views, int8)
+
+
+def assert_stepping_equals_teacher_forcing(network, views, int8):
+    rows, target = np.arange(2), np.array([[5, 4, 7, END], [9, 8, 7, END]])
     tensors = {name: torch.from_numpy(view) for name, view in views.items()}
     states, copies = network(tensors, torch.from_numpy(target))
-    whole = torch.zeros(2, 4, 30)
+    whole = torch.zeros(2, 4, len(network.embedding.weight))
     whole[..., network.outputs] = (states @ network.softmax_weight().T).softmax(-1)
     if copies:
         whole.scatter_add_(2, copies.tokens.expand_as(copies.odds), copies.odds.exp())
@@ -97,15 +117,47 @@ def test_stepping_equals_teacher_forcing(name, int8, toy):
         order = order[parents]
         scores, ids = step(at, parents, tokens[parents], 27)
         expected = np.take_along_axis(whole[order, at], ids, 1)
-        np.testing.assert_allclose(scores, expected, atol=0.12 if int8 else 1e-4)
+        np.testing.assert_allclose(scores, expected, atol=0.12 if int8 else 1e-4, equal_nan=False)
         tokens = target[order, at]
 
 
-@pytest.fixture(scope="module", params=tables.BUILT_IN)
-def trained(request, toy, tmp_path_factory):
+def syntactic_recipe(name, encoder, has_tree, toy, encoders):
+    given = tables.merge(tables.read(name), tables.nest(toy.settings_for(name)))
+    given = syntax.with_encoder(given, f"{encoders.bert.parent}/{encoder}") if encoder else given
+    facts, trees = sizing.Facts(1_000, 30), ["tree"] * has_tree
+    return sizing.complete(given, facts, Budget(steps=1), CPU, views=trees, trees=trees)
+
+
+def star(words, centre):
+    heads = tuple(0 if word == centre else words.index(centre) + 1 for word in words)
+    return Tree(tuple(words), heads, ("dep",) * len(words)).line()
+
+
+@pytest.mark.parametrize("int8", [False, True])
+@pytest.mark.parametrize("name", SYNTAX)
+def test_stepping_equals_teacher_forcing_with_syntax(name, int8, toy, encoders):
+    recipe = syntactic_recipe(*SYNTAX[name], toy, encoders)
+    borrowed = Borrowed.open(recipe)
+    recipe, lines = borrowed.described_in(recipe), ["ein hund sieht", "katze"]
+    subwords = Subwords.learn([lines], recipe.vocabulary)
+    # One tree has a word that its text lacks, and the other is empty.
+    views = {"source": lines, "tree": [star(["ein", "hund", "sieht", "dich"], "hund"), ""]}
+    tokens, feeds = inputs(views, recipe, subwords, borrowed)
+    network = Network(recipe, len(subwords), torch.arange(END, 30)).initialize(0)
+    network.borrow(borrowed.bodies(recipe, CPU.device)).requires_grad_(False)
+    padded = {name: column.padded(np.arange(2)) for name, column in (tokens | feeds).items()}
+    assert_stepping_equals_teacher_forcing(network, padded, int8)
+
+
+@pytest.fixture(scope="module", params=[*PLAIN, *SYNTAX])
+def trained(request, toy, encoders, udpipe, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param) / "model"
     knowledge = [f"dictionary:{toy.dictionary}"] if request.param == "alone" else []
-    return toy.train(folder, recipe=request.param, knowledge=knowledge, steps=30), folder
+    recipe, encoder, has_tree = SYNTAX.get(request.param, (request.param, None, False))
+    knowledge += [f"encoder:{encoders.bert.parent}/{encoder}"] * bool(encoder)
+    knowledge += [f"tree:{udpipe}"] * has_tree
+    steps = 8 if request.param in SYNTAX else 30
+    return toy.train(folder, recipe=recipe, knowledge=knowledge, steps=steps), folder
 
 
 def test_a_translation_does_not_depend_on_its_batch(trained, toy):
@@ -152,6 +204,29 @@ def test_a_task_that_needs_the_second_view_is_learned_from_it(name, toy, tmp_pat
 
     assert accuracy(hints) > 0.95
     assert accuracy(chance.sample(hints, len(hints))) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("name", "encoder"),
+    [
+        ("bert", "bert:tuned"),
+        ("sgbc", "bert:tuned"),
+        ("sgbd", "xlmr:frozen"),
+        ("transformer", None),
+    ],
+)
+def test_a_task_that_needs_the_tree_is_learned_only_with_it(name, encoder, toy, encoders, tmp_path):
+    """The text is always the same, and the translation is the word at the centre of its tree."""
+    words, has_tree = ["hund", "haus", "vogel", "baum"], name != "bert"
+    centres = random.Random(0).choices(words, k=200)
+    views = {"source": [" ".join(words)] * 200, "tree": [star(words, word) for word in centres]}
+    corpus = Corpus(views, centres)
+    place = Languages("de", "de"), corpus, Machine(2)
+    job = Job(*place, Budget(steps=40), 1, tmp_path, lambda _: {"none": 0}, Nobody())
+    recipe = syntactic_recipe(name, encoder, has_tree, toy, encoders)
+    found = NeuralLearner(recipe, CPU, Team()).learn(corpus, job).system.propose_from(views)
+    accuracy = np.mean([a[0].text == b for a, b in zip(found, centres, strict=True)])
+    assert accuracy == 1 if has_tree else accuracy < 0.35
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")

@@ -91,7 +91,7 @@ def test_orthogonalize_evens_out_singular_values(shape):
     [(0, 0, 0.025), (39, 0.01, 1), (500, 0.5, 1), (750, 0.75, 0.5), (2, 0.2, 1)],
 )
 def test_schedule(step, done, rate):
-    assert OptimizerSettings("adam", 1, 0, 40, 0.5).rate(step, done) == pytest.approx(rate)
+    assert OptimizerSettings("adam", 1, 0, 40, 0.5).schedule(step, done) == pytest.approx(rate)
 
 
 @pytest.mark.parametrize("size", [1e-30, 1e-20, 1e-13, 1e-9])

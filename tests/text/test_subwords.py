@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -39,3 +41,18 @@ def test_whole_words_are_one_token_each_and_a_new_one_is_unknown():
     assert (len(known), words.decode(known)) == (7, "The room is 12 m².")
     assert [token == UNKNOWN for token in new] == [False, True, False, False, False]
     assert words.decode(new) == "The is red."
+
+
+@pytest.mark.parametrize("kind", ["bpe", "words"])
+@given(st.text(st.sampled_from([*"Ar c'hi 12.²▁<0x41>我猫\t\U0001f600", *SLOTS[:2]])))
+def test_offsets_spell_the_text(kind, text):
+    subwords = learned(kind)
+    [ids], [spans] = subwords.encode([text]), subwords.offsets([text])
+    assert len(ids) == len(spans)
+    spelled = "".join(text[start:end] for start, end in dict.fromkeys(spans))
+    assert spelled.replace(" ", "") == text.replace(" ", "")
+
+
+@cache
+def learned(kind):
+    return Subwords.learn([TEXT], VocabularySettings(8000, kind))

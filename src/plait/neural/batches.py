@@ -1,7 +1,7 @@
 """Token ids in flat arrays, and batches of like length drawn from them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, count
 
 import numpy as np
@@ -13,6 +13,7 @@ from plait.nn.network import Batch
 from plait.text.subwords import END, PAD
 
 Noise = Callable[[list[Indices]], list[Indices]]  # on a batch's views and target
+Rows = Sequence[tuple[int, ...]]  # one for each place in a sentence
 
 
 class Column:
@@ -39,6 +40,31 @@ class Column:
         return np.where(places < ends, ids, np.where(places == ends, END, PAD))
 
 
+class Feed:
+    """As a `Column`, with several numbers at each place. The first is `PAD` only in padding."""
+
+    def __init__(self, rows: NDArray[np.int32], lengths: Indices) -> None:
+        self._rows, self.lengths, self._starts = rows, lengths, np.cumsum(lengths) - lengths
+
+    @classmethod
+    def of(cls, sentences: Iterable[Rows]) -> "Feed":
+        listed = list(sentences)
+        rows = np.array(list(chain.from_iterable(listed)), np.int32)
+        return cls(rows, np.fromiter(map(len, listed), np.int64))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Feed"]) -> "Feed":
+        rows = np.concatenate([part._rows for part in parts])
+        return cls(rows, np.concatenate([part.lengths for part in parts]))
+
+    def padded(self, rows: Indices) -> Indices:
+        """[rows, longest, numbers]."""
+        lengths = self.lengths[rows, None]
+        places = np.arange(lengths.max())
+        found = self._rows.take(self._starts[rows, None] + places, axis=0, mode="clip")
+        return np.where((places < lengths)[..., None], found.astype(np.int64), PAD)
+
+
 def cut(rows: Indices, lengths: Indices, tokens: int) -> list[Indices]:
     """Cut `rows` into runs whose padded size, averaged over the columns, is at most `tokens`.
 
@@ -60,14 +86,17 @@ class Examples:
 
     views: dict[str, Column]
     target: Column
+    feeds: dict[str, Feed] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.lengths = np.stack([column.lengths for column in (*self.views.values(), self.target)])
+        # Later columns count for more in sorting, and a later encoder's feed costs less to pad.
+        columns: list[Column | Feed] = [*reversed(self.feeds.values()), *self.views.values()]
+        self.lengths = np.stack([column.lengths for column in (*columns, self.target)])
 
     def shuffled(self, tokens: int, seed: int) -> Iterator[Indices]:
         """Batches of rows, epoch after epoch without end, in an order that `seed` fixes."""
         # A target token costs about half as much again, and threads should finish together.
-        weights = np.array([2] * len(self.views) + [3])
+        weights = np.array([2] * (len(self.lengths) - 1) + [3])
         costs, budget = self.lengths * weights[:, None], round(tokens * weights.mean())
         for epoch in count():
             random = np.random.default_rng([seed, epoch])
@@ -79,6 +108,7 @@ class Examples:
     def batch(self, rows: Indices, device: torch.device, noise: Noise | None = None) -> Batch:
         columns = [column.padded(rows) for column in (*self.views.values(), self.target)]
         columns = noise(columns) if noise else columns
+        columns[-1:-1] = [feed.padded(rows) for feed in self.feeds.values()]
         *views, target = (torch.from_numpy(column).to(device) for column in columns)
         size = int(self.target.lengths[rows].sum())
-        return Batch(dict(zip(self.views, views, strict=True)), target, size)
+        return Batch(dict(zip([*self.views, *self.feeds], views, strict=True)), target, size)

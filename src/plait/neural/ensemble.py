@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 import msgspec
 
+from plait.neural.feeds import FEEDS
 from plait.neural.recipe import Recipe
 from plait.neural.system import NeuralSystem
 from plait.nn.ensemble import averaged
@@ -25,7 +26,7 @@ class Ensemble(Part):
     RECIPE = EnsembleRecipe
 
     def __init__(self, members: Sequence[NeuralSystem]) -> None:
-        if len({(member.subwords.model, *sorted(member.reads)) for member in members}) > 1:
+        if len({_input_of(member) for member in members}) > 1:
             raise ValueError("the models differ in their vocabulary or in their views")
         self.members = members
         self.recipe = EnsembleRecipe(tuple(member.recipe for member in members))
@@ -53,3 +54,15 @@ class Ensemble(Part):
     def load(cls, folder: Path, recipe: EnsembleRecipe, machine: Machine) -> Self:
         members = enumerate(recipe.members, 1)
         return cls([NeuralSystem.load(folder / f"members/{n}", r, machine) for n, r in members])
+
+
+def _input_of(member: NeuralSystem) -> object:
+    """All that decides which numbers a network is given for a sentence."""
+    recipe, models = member.recipe, member.borrowed.models.values()
+    fed = [
+        (name, e.reads, e.pools and recipe.root(e.pools))
+        for name, e in recipe.encoders.items()
+        if type(e) in FEEDS
+    ]
+    tokenizers = [model.tokenizer.backend_tokenizer.to_str() for model in models]
+    return member.subwords.model, *sorted(recipe.embedded), *fed, *tokenizers

@@ -12,8 +12,10 @@ from plait.neural.recipe import Recipe
 from plait.neural.system import SUBWORDS, NeuralSystem
 from plait.nn.decoder import TransformerDecoderSettings
 from plait.nn.encoders import TransformerSettings
+from plait.nn.graph.encoder import GATSettings
 from plait.nn.network import Network
 from plait.nn.positions import ROTARY_BASE, SINUSOID_BASE, sinusoids
+from plait.nn.pretrained import PretrainedSettings
 from plait.text.corpus import SOURCE
 from plait.text.subwords import END, UNKNOWN
 
@@ -32,6 +34,9 @@ def to_ctranslate2(system: NeuralSystem, folder: Path) -> None:
 
 
 def _check(recipe: Recipe) -> None:
+    for kind, what in (PretrainedSettings, "pretrained encoder"), (GATSettings, "graph attention"):
+        if any(isinstance(encoder, kind) for encoder in recipe.encoders.values()):
+            raise PlaitError(f"CTranslate2's translators have no {what}, which this model needs.")
     memories = recipe.decoder.inputs
     if len(recipe.encoders) > 1 or len(memories) > 1:
         raise PlaitError(

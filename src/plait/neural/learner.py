@@ -7,7 +7,9 @@ import numpy as np
 import torch
 
 from plait.neural.batches import Column, Examples
+from plait.neural.borrowed import Borrowed, places
 from plait.neural.checkpoint import Checkpoint
+from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware, Workers, tune_memory
 from plait.neural.recipe import Recipe
 from plait.neural.run import Run
@@ -29,14 +31,17 @@ class NeuralLearner:
 
     def learn(self, corpus: Corpus, job: Job) -> Outcome:
         tune_memory()
-        checkpoint = self.team.follow(lambda: Checkpoint.find(job.scratch) or self._begin(corpus))
-        recipe, threads = checkpoint.recipe, self.hardware.threads
-        encode = partial(checkpoint.subwords.encode_in_chunks, threads=threads)
-        views = {name: Column(encode(corpus.views[name])) for name in recipe.views}
-        examples = Examples(views, Column(encode(corpus.target)))
+        borrowed = Borrowed(self.init.borrowed.models) if self.init else Borrowed.open(self.recipe)
+        checkpoint = self.team.follow(
+            lambda: Checkpoint.find(job.scratch) or self._begin(corpus, borrowed)
+        )
+        recipe, subwords, threads = checkpoint.recipe, checkpoint.subwords, self.hardware.threads
+        views, feeds = inputs(corpus.views, recipe, subwords, borrowed, threads)
+        examples = Examples(views, Column(subwords.encode_in_chunks(corpus.target, threads)), feeds)
         count = min(recipe.training.shards, threads) if self.hardware.is_cpu else 1
-        with Workers(count, threads // count) as workers:
-            network = self._network(checkpoint, examples, job.seed).to(self.hardware.device)
+        with Workers(count, threads // count) as workers, borrowed.remembering(recipe):
+            network, device = self._network(checkpoint, examples, job.seed), self.hardware.device
+            network.borrow(borrowed.bodies(recipe, device)).to(device)
             loss = partial(network.loss, smoothing=recipe.training.label_smoothing)
             precision = getattr(torch, recipe.training.precision)
             trainer = Trainer(
@@ -45,21 +50,23 @@ class NeuralLearner:
             if checkpoint.trainer:
                 trainer.restore(checkpoint.trainer)
                 job.watcher.say(f"Resuming from step {trainer.steps:,}.")
-            size = sum(parameter.numel() for parameter in network.parameters())
+            for place in places(recipe).values():
+                job.watcher.say(f"{place.name} is {'fine-tuned' if place.tuned else 'frozen'}.")
             job.watcher.say(
-                f"Training {size / 1e6:.1f} million parameters on {self.hardware}, "
-                f"in {recipe.training.precision}."
+                f"Training {len(trainer.gradient) / 1e6:.1f} million parameters on "
+                f"{self.hardware}, in {recipe.training.precision}."
             )
-            run = Run(job, checkpoint, examples, trainer, self.hardware)
+            run = Run(job, checkpoint, examples, trainer, self.hardware, borrowed)
             if self.init and not trainer.steps:
                 self.team.follow(run.validate)  # so that it never ends worse than it began
             return run.finish()
 
-    def _begin(self, corpus: Corpus) -> Checkpoint:
+    def _begin(self, corpus: Corpus, borrowed: Borrowed) -> Checkpoint:
+        recipe = borrowed.described_in(self.recipe)
         if self.init:
-            return Checkpoint(self.recipe, self.init.subwords)
-        columns = [*(corpus.views[name] for name in self.recipe.views), corpus.target]
-        return Checkpoint(self.recipe, Subwords.learn(columns, self.recipe.vocabulary))
+            return Checkpoint(recipe, self.init.subwords)
+        columns = [*(corpus.views[name] for name in recipe.embedded), corpus.target]
+        return Checkpoint(recipe, Subwords.learn(columns, recipe.vocabulary))
 
     def _network(self, checkpoint: Checkpoint, examples: Examples, seed: int) -> Network:
         tokens = len(checkpoint.subwords)
@@ -72,8 +79,8 @@ class NeuralLearner:
         if network.copy:
             encoders = (checkpoint.recipe.encoders[name] for name in network.copy.over)
             views = [view for encoder in encoders for view in encoder.embeds] or examples.views
-            inputs = sum(len(examples.views[view].ids) for view in views) / len(views)
-            network.copy.ratio.fill_(len(examples.target.ids) / max(inputs, 1))
+            offered = sum(len(examples.views[view].ids) for view in views) / max(len(views), 1)
+            network.copy.ratio.fill_(len(examples.target.ids) / max(offered, 1))
         if self.init:
             network.load_state_dict(self.init.weights | {"outputs": outputs})
         return network

@@ -28,10 +28,10 @@ class OptimizerSettings(Settings, frozen=True):
     warmup: Count  # steps
     cooldown: Share  # the last part of the budget, over which the rate falls to zero
 
-    def rate(self, step: int, done: float) -> float:
-        """The learning rate at a step, with the share `done` of the budget spent."""
+    def schedule(self, step: int, done: float) -> float:
+        """The share of the peak rate at a step, with the share `done` of the budget spent."""
         rising = max((step + 1) / self.warmup, 10 * done)  # a tiny budget cuts the warm-up short
-        return self.learning_rate * min(1, rising, (1 - done) / max(self.cooldown, 1e-9))
+        return min(1, rising, (1 - done) / max(self.cooldown, 1e-9))
 
 
 class Optimizer(ABC):
@@ -42,7 +42,7 @@ class Optimizer(ABC):
     def __init__(self, parameter: nn.Parameter, gradient: Tensor, precision: torch.dtype) -> None:
         self.master = parameter.data.clone()
         self.gradient = gradient.view_as(self.master)
-        parameter.data = self.working = parameter.data.to(precision)
+        parameter.data = self.working = parameter.data.to(precision, copy=True)
         self.moments = self.master.new_zeros(self.MOMENTS, *self.master.shape)
 
     def update(self, count: int, rate: float, decay: float, scale: float) -> None:

@@ -15,12 +15,15 @@ _VALIDATION_STEPS = 100  # the fewest steps between validations under a step bud
 _CHECKPOINT_SECONDS = 15
 _CHECKPOINT_SHARE = 0.01
 _CLOSING_SECONDS = 2.0  # for writing the model folder and exiting
+_WEIGHTS_A_SECOND = 30e6
 
 
 class Pace:
     """Keeps `record.done` and `record.seconds`. A step budget's decisions ignore the clock."""
 
-    def __init__(self, budget: Budget, record: Record, most_tokens: float) -> None:
+    def __init__(self, budget: Budget, record: Record, most_tokens: float, size: int = 0) -> None:
+        """`size` counts the weights of any pretrained encoder, which take a while to write."""
+        self._closing = _CLOSING_SECONDS + size / _WEIGHTS_A_SECOND
         self.budget, self.record, self.most_tokens = budget, record, most_tokens
         record.seconds = record.seconds or budget.elapsed  # a resumed run has paid for its set-up
         self._origin = time.monotonic() - record.seconds
@@ -38,7 +41,7 @@ class Pace:
             record.done = steps / (self.budget.steps or 1)
         else:
             # Spend the same part of what is left of the schedule as of what is left of the time.
-            end = 60 * self.budget.minutes - _CLOSING_SECONDS - 2.5 * self._validating
+            end = 60 * self.budget.minutes - self._closing - 2.5 * self._validating
             spent = (now - record.seconds) / max(end - record.seconds, 1e-9)
             done = record.done + (1 - record.done) * spent
             record.done = min(1, max(done, record.tokens / self.most_tokens))

@@ -8,6 +8,7 @@ import torch
 from msgspec.structs import replace
 
 from plait.neural.batches import Examples, Noise
+from plait.neural.borrowed import Borrowed
 from plait.neural.checkpoint import Checkpoint, Record
 from plait.neural.disguise import Disguise
 from plait.neural.hardware import Hardware
@@ -29,12 +30,15 @@ class Run:
         examples: Examples,
         trainer: Trainer[Batch],
         hardware: Hardware,
+        borrowed: Borrowed,
     ) -> None:
+        self.borrowed = borrowed
         self.job, self.checkpoint, self.hardware = job, checkpoint, hardware
         self.examples, self.trainer, self.team = examples, trainer, trainer.team
         self.record, self.settings = checkpoint.record, checkpoint.recipe.training
         self.epoch_tokens = int(examples.target.lengths.sum())
-        self.pace = Pace(job.budget, self.record, self.settings.max_epochs * self.epoch_tokens)
+        most_tokens = self.settings.max_epochs * self.epoch_tokens
+        self.pace = Pace(job.budget, self.record, most_tokens, borrowed.size)
         counts = np.bincount(examples.target.ids, minlength=len(checkpoint.subwords))
         self.disguise = Disguise(counts, self.settings.disguise)
         self.recent = np.zeros(3)  # loss, tokens and seconds since the last point on the curve
@@ -103,7 +107,7 @@ class Run:
         """Add a point to the curve, and keep the weights if they are the best so far."""
         weights = self.trainer.weights()
         system = self._system(self.checkpoint.recipe, weights)
-        system.propose_from({name: ["."] for name in self.examples.views})  # compiles the kernels
+        system.propose_from({name: [""] for name in system.reads})  # compiles the kernels
         with self.pace.validating():
             scores = self.job.validate(system)
         loss, tokens, seconds = self.recent.tolist()
@@ -129,4 +133,4 @@ class Run:
 
     def _system(self, recipe: Recipe, weights: Weights) -> NeuralSystem:
         cpu = Hardware.find("cpu", self.hardware.threads)  # dev scores are those that users get
-        return NeuralSystem(recipe, self.checkpoint.subwords, weights, cpu)
+        return NeuralSystem(recipe, self.checkpoint.subwords, weights, cpu, self.borrowed)

@@ -12,7 +12,9 @@ import torch
 from msgspec.structs import replace
 
 from plait.errors import PlaitError
-from plait.neural.batches import Column, cut
+from plait.neural.batches import Column, Feed, cut
+from plait.neural.borrowed import Borrowed
+from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware, Workers
 from plait.neural.recipe import Recipe
 from plait.nn.int8.twins import quantize
@@ -38,11 +40,18 @@ class NeuralSystem(Part):
     recipe: Recipe
 
     def __init__(
-        self, recipe: Recipe, subwords: Subwords, weights: Weights, hardware: Hardware
+        self,
+        recipe: Recipe,
+        subwords: Subwords,
+        weights: Weights,
+        hardware: Hardware,
+        borrowed: Borrowed | None = None,
     ) -> None:
-        self.recipe, self.subwords, self.weights = recipe, subwords, weights
-        self.hardware = hardware
-        self._predictor = Predictor(Network.holding(recipe, weights)).to(hardware.device)
+        self.recipe, self.subwords, self.hardware = recipe, subwords, hardware
+        self.borrowed, self.weights = (borrowed or Borrowed()).taking(recipe, weights)
+        network = Network.holding(recipe, self.weights)
+        network.borrow(self.borrowed.bodies(recipe, hardware.device))
+        self._predictor = Predictor(network).to(hardware.device)
         if hardware.is_cpu:
             quantize(self._predictor)
 
@@ -52,10 +61,11 @@ class NeuralSystem(Part):
         subwords = Subwords((folder / SUBWORDS).read_bytes(), recipe.vocabulary)
         if len(subwords) != len(weights["embedding.weight"]):
             raise ValueError(f"{SUBWORDS} belongs to another model")
-        return cls(recipe, subwords, weights, Hardware.of(machine))
+        return cls(recipe, subwords, weights, Hardware.of(machine), Borrowed.load(folder, recipe))
 
     def files(self) -> dict[str, bytes]:
-        return {WEIGHTS: safetensors.torch.save(self.weights), SUBWORDS: self.subwords.model}
+        own = {WEIGHTS: safetensors.torch.save(self.weights), SUBWORDS: self.subwords.model}
+        return own | self.borrowed.files()
 
     def voting_among(self, views: Sequence[str]) -> "NeuralSystem | None":
         """The same weights with other hypotheses to vote on, if this network votes."""
@@ -66,7 +76,7 @@ class NeuralSystem(Part):
         recipe = replace(self.recipe, encoders=encoders)
         if set(recipe.views) != {SOURCE, *views}:
             return None
-        return NeuralSystem(recipe, self.subwords, self.weights, self.hardware)
+        return NeuralSystem(recipe, self.subwords, self.weights, self.hardware, self.borrowed)
 
     @property
     def reads(self) -> Sequence[str]:
@@ -88,15 +98,18 @@ class NeuralSystem(Part):
             raise PlaitError(f"The beam and the n-best size must be from 1 to {MAX_BEAM}.")
         width = max(beam, count)
         margin = self.recipe.search.margin if count == 1 else math.inf
-        columns = {name: Column([self.subwords.encode(views[name])]) for name in self.recipe.views}
+        read = {name: views[name] for name in self.recipe.views}
+        tokens, feeds = inputs(read, self.recipe, self.subwords, self.borrowed)
+        columns: dict[str, Column | Feed] = {**tokens, **feeds}
         lengths = np.stack([column.lengths for column in columns.values()])
 
         def translate(rows: Indices) -> list[list[Candidate]]:
             padded = {name: column.padded(rows) for name, column in columns.items()}
             limits = 3 * lengths[:, rows].max(axis=0) + 10
+            source = np.atleast_3d(next(iter(padded.values())))[..., 0].copy()
             with torch.inference_mode():
                 step = start(padded, width * int(lengths[0, rows].sum()))
-                found = search(step, next(iter(padded.values())), limits, width, margin)
+                found = search(step, source, limits, width, margin)
             return [[self._candidate(one) for one in ranked[:count]] for ranked in found]
 
         most = (_CPU_TOKENS if self.hardware.is_cpu else _GPU_TOKENS) // width

@@ -29,7 +29,11 @@ AnyBatch = TypeVar("AnyBatch", bound=Sized)
 
 
 class Trainer(Generic[AnyBatch]):
-    """Each worker takes the gradient of whole batches, then updates its share of the weights."""
+    """Each worker takes the gradient of whole batches, then updates its share of the weights.
+
+    A module with a `learning_rate` has that peak rate, and no weight decay. A parameter that needs
+    no gradient stays as it is, and is left out of `weights` and `state`.
+    """
 
     def __init__(
         self,
@@ -43,7 +47,18 @@ class Trainer(Generic[AnyBatch]):
     ) -> None:
         self.model, self.loss, self.settings = model, loss, settings
         self.workers, self.team, self.seed = workers, team, seed
-        self.parameters = dict(model.named_parameters())
+        self.parameters = {n: p for n, p in model.named_parameters() if p.requires_grad}
+        self.fixed = {n: p for n, p in model.named_parameters() if not p.requires_grad}
+        for parameter in self.fixed.values():
+            parameter.data = parameter.data.to(precision)
+        own = {
+            parameter: (rate, 0.0)
+            for module in model.modules()
+            if (rate := getattr(module, "learning_rate", None)) is not None
+            for parameter in module.parameters()
+        }
+        usual = settings.learning_rate, settings.weight_decay
+        self.rates = [own.get(parameter, usual) for parameter in self.parameters.values()]
         sizes = [parameter.numel() for parameter in self.parameters.values()]
         self.gradient = torch.zeros(sum(sizes), device=next(model.parameters()).device)
         hidden = {module.weight for module in model.modules() if isinstance(module, Linear)}
@@ -67,8 +82,8 @@ class Trainer(Generic[AnyBatch]):
         def differentiate(index: int) -> tuple[float, Sequence[Tensor]]:
             with dropping(self.seed, self.steps, self.team.rank, index):
                 loss = self.loss(batches[index])
-            gradients = torch.autograd.grad(loss, list(self.parameters.values()))
-            return loss.item(), gradients
+            parameters = list(self.parameters.values())
+            return loss.item(), torch.autograd.grad(loss, parameters, materialize_grads=True)
 
         losses, gradients = zip(*self.workers.map(differentiate, range(len(batches))), strict=True)
 
@@ -83,7 +98,7 @@ class Trainer(Generic[AnyBatch]):
         loss, size = self.team.add_up(totals).tolist()
         parts = self.gradient.chunk(8)  # a fixed number, so that threads do not change the sum
         norm = math.sqrt(sum(self.workers.map(lambda part: part.dot(part).item(), parts))) / size
-        rate = self.settings.rate(self.steps, done)
+        share = self.settings.schedule(self.steps, done)
         self.steps += 1
         if not math.isfinite(loss + norm):
             self.skipped += 1
@@ -92,8 +107,13 @@ class Trainer(Generic[AnyBatch]):
             return 0.0, 0
         self.skipped = 0
         self.updates += 1
-        arguments = self.updates, rate, self.settings.weight_decay, _CLIP / max(norm, _CLIP) / size
-        self.workers.share(lambda i: self.optimizers[i].update(*arguments), self.largest_first)
+        scale = _CLIP / max(norm, _CLIP) / size
+
+        def update(index: int) -> None:
+            rate, decay = self.rates[index]
+            self.optimizers[index].update(self.updates, rate * share, decay, scale)
+
+        self.workers.share(update, self.largest_first)
         return loss, int(size)
 
     def weights(self) -> Weights:
@@ -102,7 +122,7 @@ class Trainer(Generic[AnyBatch]):
         if not math.isfinite(sum(master.sum().item() for master in masters.values())):
             raise self.diverged()
         state = self.model.state_dict() | masters
-        return {name: tensor.to("cpu", copy=True) for name, tensor in state.items()}
+        return {n: x.to("cpu", copy=True) for n, x in state.items() if n not in self.fixed}
 
     def state(self) -> Weights:
         """Everything that `restore` needs."""

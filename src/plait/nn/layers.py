@@ -48,6 +48,14 @@ class Embedding(nn.Module):
         return dropout(x, self.shape.dropout)
 
 
+class Vectors(nn.Module):
+    """Rows of weights that are not a matrix to multiply by."""
+
+    def __init__(self, rows: int, width: int, deviation: float) -> None:
+        super().__init__()
+        self.weight, self.deviation = nn.Parameter(torch.empty(rows, width)), deviation
+
+
 class Cache:
     """The keys and values of every hypothesis so far, in the order they were computed."""
 
@@ -99,3 +107,11 @@ class FeedForward(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         y: Tensor = self.exit(self.expand(x), x)
         return y
+
+
+def initialize(model: nn.Module, seed: int) -> None:
+    """Draw the first `weight` of each module that has a `deviation`."""
+    random = torch.Generator().manual_seed(seed)
+    for module in model.modules():
+        if deviation := getattr(module, "deviation", None):
+            module.get_parameter("weight").data.normal_(generator=random).mul_(deviation)

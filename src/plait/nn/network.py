@@ -9,10 +9,12 @@ from torch import Tensor, nn
 
 from plait.nn.architecture import DECODERS, ENCODERS, Architecture
 from plait.nn.copying import CopyHead, Follower, whole_progress
-from plait.nn.layers import Embedding
+from plait.nn.layers import Embedding, initialize
 from plait.nn.leaves import Copies, Scores, Top
 from plait.nn.loss import cross_entropy, cross_entropy_with_copying
 from plait.nn.memory import Indices, Memory
+from plait.nn.pretrained import AnyBody
+from plait.nn.roles import FEED, feed_of
 from plait.nn.search import Step
 from plait.text.subwords import END, PAD
 
@@ -21,7 +23,10 @@ Weights = dict[str, Tensor]
 
 @dataclass(frozen=True)
 class Batch:
-    """Padded token ids, [batch, length]. Every sentence closes with `END`."""
+    """Padded token ids, [batch, length]. Every sentence closes with `END`.
+
+    Among the views are the encoders' feeds, [batch, length, numbers].
+    """
 
     views: dict[str, Tensor]
     target: Tensor
@@ -59,17 +64,29 @@ class Network(nn.Module):
         return network
 
     def initialize(self, seed: int) -> "Network":
-        random = torch.Generator().manual_seed(seed)
-        for module in self.modules():
-            if deviation := getattr(module, "deviation", None):
-                module.get_parameter("weight").data.normal_(generator=random).mul_(deviation)
+        initialize(self, seed)
         return self
 
-    def encode(self, views: Mapping[str, Tensor]) -> dict[str, Memory]:
-        embedded = {k: Memory(self.embedding(ids), ids != PAD, ids) for k, ids in views.items()}
+    def borrow(self, bodies: Mapping[str, AnyBody]) -> "Network":
+        """Give each pretrained encoder its model, which comes with its weights."""
+        for name, body in bodies.items():
+            self.encoders[list(self.architecture.encoders).index(name)].body = body  # type: ignore[assignment]
+        return self
+
+    def encode(self, views: Mapping[str, Tensor], until: str | None = None) -> dict[str, Memory]:
+        """Every encoder's memory, or those up to and with the one named."""
+        tokens = {name: views[name] for name in self.architecture.embedded if name in views}
+        given = {name: Memory(self.embedding(ids), ids != PAD, ids) for name, ids in tokens.items()}
         memories: dict[str, Memory] = {}
-        for name, encoder in zip(self.architecture.encoders, self.encoders, strict=True):
-            memories[name] = encoder(embedded, memories)
+        settings = self.architecture.encoders
+        for name, encoder in zip(settings, self.encoders, strict=True):
+            if (feed := views.get(feed_of(name))) is not None:
+                given[FEED] = Memory(feed, feed[..., 0] != PAD)
+            memories[name] = encoder(given, memories)
+            if view := settings[name].replaces:
+                given[view] = memories[name]
+            if name == until:
+                break
         return memories
 
     def forward(self, views: Mapping[str, Tensor], target: Tensor) -> tuple[Tensor, Copies | None]:

@@ -17,6 +17,13 @@ from plait.settings import Settings
 
 State = TypeVar("State")
 
+FEED = ".feed"  # no view has this name
+
+
+def feed_of(encoder: str) -> str:
+    """Where a batch holds the rows of numbers that `plait.neural.feeds` made for an encoder."""
+    return encoder + FEED
+
 
 class EncoderSettings(Settings, frozen=True, tag_field="kind"):
     @property
@@ -29,13 +36,33 @@ class EncoderSettings(Settings, frozen=True, tag_field="kind"):
         """The earlier encoders that it reads."""
         return ()
 
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The views that it needs, whether as tokens or for its feed."""
+        return self.embeds
+
+    @property
+    def text(self) -> str | None:
+        """The view, if its memory has a place for each subword of just one."""
+        return self.embeds[0] if len(self.embeds) == 1 else None
+
+    @property
+    def pools(self) -> str | None:
+        """An earlier encoder whose states it finds by their characters."""
+        return None
+
+    @property
+    def replaces(self) -> str | None:
+        """A view whose embedding, for all later encoders, is this one's memory."""
+        return None
+
 
 class Encoder(nn.Module, ABC):
     width: int  # of the states that it yields
 
     @abstractmethod
     def forward(self, views: Memories, earlier: Memories) -> Memory:
-        """`views` holds the embedded tokens of each view, with padding last."""
+        """`views` holds each view's embedded tokens, and its own `FEED`, with padding last."""
 
 
 class DecoderSettings(Settings, frozen=True, tag_field="kind"):

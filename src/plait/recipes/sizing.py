@@ -10,10 +10,14 @@ import msgspec
 import torch
 
 from plait.errors import PlaitError
+from plait.neural.borrowed import places
 from plait.neural.hardware import Hardware
+from plait.neural.pretrained import weights_in
 from plait.neural.recipe import Recipe
+from plait.nn.graph.encoder import GATSettings
 from plait.nn.network import Network
-from plait.recipes import tables
+from plait.nn.pretrained import PretrainedSettings
+from plait.recipes import syntax, tables
 from plait.recipes.tables import Tables
 from plait.recipes.wiring import EACH, wire
 from plait.system import Budget
@@ -60,6 +64,9 @@ _SIZES = [
 ]
 _SAMPLE_CHARACTERS = 500_000
 _CPU_EFFICIENCY, _GPU_EFFICIENCY = 0.33, 0.1  # the share of the peak rate that training reaches
+_FROZEN_COST = 0.7  # for each weight and token: a forward pass in int8, where training costs 6
+_TUNING_EPOCHS, _TUNING_TOKENS = 20, 50e6  # a budget that affords either fine-tunes an encoder
+_HOW_IT_LEARNS = "dropout", "learning_rate", "tuned", "tuned_layers", "embeddings"
 
 
 @dataclass(frozen=True)
@@ -94,11 +101,16 @@ def complete(
     processes: int = 1,
     init: Recipe | None = None,
     views: Sequence[str] = (),
+    trees: Sequence[str] = (),
 ) -> Recipe:
     """The recipe that has every `given` setting. Under a step budget, speed plays no part."""
     shards = min(hardware.threads, 8) if hardware.is_cpu else 1
     batch = max(2000, 500 * shards) if hardware.is_cpu else 4096
-    size, epochs = _afford(facts, budget, hardware, processes, batch, len(views))
+    views = [view for view in views if view not in trees]
+    operations = _operations(budget, hardware) * processes
+    given, load = _with_modes(given, init, facts, operations, hardware)
+    steps = (budget.steps or 1) * batch * processes
+    size, epochs = _afford(facts, operations, steps, len(views), load)
     wear = _clip(math.log2(epochs / 2.5), 0, 3)  # doublings of the passes over the corpus
     chosen: Tables = {
         "vocabulary": {"size": size.pieces(facts)},
@@ -140,7 +152,9 @@ def complete(
     elif _has_own_encoders(given):
         del wiring["encoders"]
     merged = wire(tables.merge(tables.merge(chosen, wiring), given), views)
-    if isinstance(encoders := merged["encoders"], dict):
+    if syntax.is_laid_out(merged["encoders"]):
+        merged = syntax.with_graphs(merged, trees)
+        encoders = syntax.with_stand_ins(merged["encoders"])
         merged["encoders"] = {n: size.part(e, size.encoder_layers) for n, e in encoders.items()}
     merged["decoder"] = size.part(merged["decoder"], size.decoder_layers)
     if isinstance(merged["copy"], dict) and merged["copy"].get("over"):
@@ -154,25 +168,72 @@ def complete(
     return tables.check(merged, Recipe)
 
 
+def _operations(budget: Budget, hardware: Hardware) -> float:
+    """What a process can compute in the time that is left, or 0 under a budget of steps."""
+    efficiency = _CPU_EFFICIENCY if hardware.is_cpu else _GPU_EFFICIENCY
+    return budget.seconds_left * hardware.flops() * efficiency if budget.minutes else 0
+
+
+class _Load(NamedTuple):
+    """The operations that pretrained encoders add for each token."""
+
+    always: float = 0
+    once: float = 0  # the first time that it is read
+
+
+def _with_modes(
+    given: Tables, init: Recipe | None, facts: Facts, operations: float, hardware: Hardware
+) -> tuple[Tables, _Load]:
+    """Freeze each pretrained encoder that is left open, unless the budget can fine-tune it well."""
+    encoders, always, once = given.get("encoders"), 0.0, 0.0
+    if init or not syntax.is_laid_out(encoders):
+        return given, _Load()
+    for name in syntax.of_kind(given["encoders"], "pretrained"):
+        if "name" in (table := given["encoders"][name]):
+            settings = tables.check(
+                {"tuned": False} | table, PretrainedSettings, f"encoders.{name}"
+            )
+            weights = weights_in(settings.name, settings.layers) if operations else 0
+            needed = 6 * weights * min(_TUNING_EPOCHS * facts.tokens, _TUNING_TOKENS)
+            tuned = table.get("tuned", operations >= needed if operations else not hardware.is_cpu)
+            given = tables.merge(given, {"encoders": {name: {"tuned": tuned}}})
+            always += 6 * weights if tuned else 0
+            once += 0 if tuned else _FROZEN_COST * weights
+    return given, _Load(always, once)
+
+
 def _afford(
-    facts: Facts, budget: Budget, hardware: Hardware, processes: int, batch: int, views: int
+    facts: Facts, operations: float, planned: int, views: int, load: _Load
 ) -> tuple[_Size, float]:
-    """The largest size that the budget can train and the corpus can fill, and its epochs."""
-    if budget.minutes:
-        efficiency = _CPU_EFFICIENCY if hardware.is_cpu else _GPU_EFFICIENCY
-        operations = budget.seconds_left * hardware.flops() * efficiency * processes
-        tokens = {size: operations / (6 * size.weights(facts, views)) for size in _SIZES}
-    else:
-        tokens = dict.fromkeys(_SIZES, (budget.steps or 1) * batch * processes)
+    """The largest size that the budget can train and the corpus can fill, and its epochs.
+
+    The budget is of `operations`, or else of `planned` tokens.
+    """
+
+    def affordable(size: _Size) -> float:
+        each = 6 * size.weights(facts, views) + load.always
+        return max(operations / (each + load.once), (operations - load.once * facts.tokens) / each)
+
+    tokens = {size: affordable(size) if operations else planned for size in _SIZES}
     most = {size: min(2 * tokens[size], 30 * facts.tokens) for size in _SIZES}
     fitting = [size for size in _SIZES if size.weights(facts, views) <= most[size]]
     size = max(fitting, default=_SIZES[0])
     return size, tokens[size] / facts.tokens
 
 
-def check(given: Tables, init: Recipe | None, views: Sequence[str] = ()) -> None:
+def check(
+    given: Tables, init: Recipe | None, views: Sequence[str] = (), trees: Sequence[str] = ()
+) -> None:
     """Find a mistake in the settings before any time goes into reading the corpus."""
-    recipe = complete(given, Facts(1, 1), Budget(steps=1), Hardware.find("cpu"), 1, init, views)
+    cpu = Hardware.find("cpu")
+    recipe = complete(given, Facts(1, 1), Budget(steps=1), cpu, 1, init, views, trees)
+    for encoder in recipe.encoders.values():
+        if isinstance(encoder, GATSettings) and encoder.view not in trees:
+            raise PlaitError(
+                "This recipe needs dependency trees. Add them with --with tree:PARSER."
+            )
+        if encoder.text in trees:
+            raise PlaitError(f"The view {encoder.text!r} holds trees, which only a gat can read.")
     if unknown := set(recipe.views) - {SOURCE, *views}:
         raise PlaitError(f"The recipe reads the view {min(unknown)!r}. Add it with --with.")
     if unread := set(views) - set(recipe.views):
@@ -183,11 +244,17 @@ def check(given: Tables, init: Recipe | None, views: Sequence[str] = ()) -> None
         raise PlaitError(f"In the recipe: {error}.") from error
     if init and _skeleton(recipe) != _skeleton(init):
         raise PlaitError("--init keeps the model's vocabulary and shape: do not set others.")
+    for place in {} if init else places(recipe).values():
+        weights_in(place.name)
 
 
 def _skeleton(recipe: Recipe) -> object:
     shape = msgspec.structs.replace(recipe.model, dropout=0, token_dropout=0)
-    return recipe.vocabulary, shape, recipe.encoders, recipe.decoder, recipe.copy
+    encoders = {
+        name: {key: value for key, value in table.items() if key not in _HOW_IT_LEARNS}
+        for name, table in msgspec.to_builtins(recipe.encoders).items()
+    }
+    return recipe.vocabulary, shape, encoders, recipe.decoder, recipe.copy
 
 
 def _has_own_encoders(given: Tables) -> bool:

@@ -30,7 +30,9 @@ def wire(tables: Tables, views: Sequence[str]) -> Tables:
     encoders: Tables = {}
     for name, encoder in given.items():
         if name == EACH:
-            pattern = merge(given.get(SOURCE, {}), encoder)
+            source = given.get(SOURCE, {})
+            is_like = encoder.get("kind") in (None, source.get("kind"))
+            pattern = merge(source if is_like else {}, encoder)
             encoders |= {v: merge(pattern | {"view": v}, given.get(v, {})) for v in made}
         elif name not in made:
             encoders[name] = _spliced(_spliced(encoder, "views", free), "over", made)

@@ -10,7 +10,7 @@ import sentencepiece
 
 from plait.settings import Count, Settings
 from plait.text.slots import SLOTS
-from plait.text.words import close_up, set_apart
+from plait.text.words import GLUE, close_up, set_apart
 
 PAD = 0
 END = 1  # it also starts the decoder
@@ -22,6 +22,7 @@ _SAMPLE_CHARACTERS = 3_000_000  # of each column: more takes longer, and changes
 _CHUNK = 20_000
 # SentencePiece writes a space as this sign, so a real one travels as a noncharacter.
 _SPACE_SIGN, _STAND_IN = "▁", "\ufdef"
+_BYTES = {f"<0x{byte:02X}>": byte for byte in range(256)}
 
 
 class VocabularySettings(Settings, frozen=True):
@@ -79,12 +80,39 @@ class Subwords:
         return list(self._processor.id_to_piece(list(range(len(self)))))
 
     def encode(self, lines: Sequence[str], threads: int = 1) -> list[list[int]]:
+        return list(self._processor.encode(self._escaped(lines), num_threads=threads))
+
+    def offsets(self, lines: Sequence[str]) -> list[list[tuple[int, int]]]:
+        """The characters of each id that `encode` gives, without any space before them.
+
+        A bare space has an empty span, and every byte of a character has the character's.
+        """
+        found = self._processor.encode(self._escaped(lines), out_type=str, num_threads=1)
+        return [list(self._spans(*pair)) for pair in zip(lines, found, strict=True)]
+
+    def _spans(self, line: str, pieces: list[str]) -> Iterator[tuple[int, int]]:
+        glue = GLUE if self._is_words else " "
+        places = [at for at, char in enumerate(line) if char not in (" ", glue)]
+        done, span = 0, (0, 0)
+        for piece in pieces:
+            size = len(piece) - piece.count(_SPACE_SIGN) - piece.count(glue)
+            if not self._is_words and (byte := _BYTES.get(piece)) is not None:
+                if 0x80 <= byte < 0xC0:  # it continues a character
+                    yield span
+                    continue
+                size = 1
+            if some := places[done : done + size]:
+                span, done = (some[0], some[-1] + 1), done + size
+            else:
+                span = span[1], span[1]
+            yield span
+
+    def _escaped(self, lines: Sequence[str]) -> list[str]:
         spaced = map(set_apart, lines) if self._is_words else lines
-        escaped = [line.replace(_SPACE_SIGN, _STAND_IN) for line in spaced]
-        return list(self._processor.encode(escaped, num_threads=threads))
+        return [line.replace(_SPACE_SIGN, _STAND_IN) for line in spaced]
 
     def encode_in_chunks(self, lines: Sequence[str], threads: int) -> Iterator[list[list[int]]]:
-        for start in range(0, len(lines), _CHUNK):
+        for start in range(0, max(len(lines), 1), _CHUNK):
             yield self.encode(lines[start : start + _CHUNK], threads)
 
     def decode(self, ids: list[int]) -> str:

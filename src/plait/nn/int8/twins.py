@@ -7,8 +7,10 @@ from torch import Tensor, nn
 from plait.nn import leaves
 from plait.nn.int8 import kernels
 from plait.nn.int8.kernels import Floats
+from plait.nn.int8.vectors import LANES
 from plait.nn.memory import Grid, Indices, Scope
 from plait.nn.positions import ROTARY_BASE, sinusoids
+from plait.nn.pretrained import Body, Layers
 
 _NOTHING = np.empty((0, 0), np.float32)
 
@@ -101,12 +103,52 @@ class Top(Twin):
         return scores, ids
 
 
+class Affine(Twin):
+    """PyTorch's own linear layer, which has a bias."""
+
+    def __init__(self, twin: nn.Linear) -> None:
+        super().__init__()
+        self.packed, self.columns = kernels.pack(twin.weight.numpy())
+        self.outputs, self.bias = twin.out_features, twin.bias
+
+    def __call__(self, x: Tensor) -> Tensor:
+        out = np.empty((*x.shape[:-1], self.outputs), np.float32)
+        rows, found = _rows(x.contiguous()), out.reshape(-1, self.outputs)
+        kernels.linear(rows, _NOTHING, self.packed, self.columns, False, _NOTHING, found)
+        if self.bias is not None:
+            out += self.bias.numpy()
+        return torch.from_numpy(out)
+
+
+class ByLength(Twin):
+    """A pretrained model, given sentences of one length at a time: padding would change sums."""
+
+    def __init__(self, twin: Body) -> None:
+        super().__init__()
+        self.body = twin
+        for module in list(twin.modules()):
+            for name, child in module.named_children():
+                if type(child) is nn.Linear and not any(n % LANES for n in child.weight.shape):
+                    setattr(module, name, Affine(child))
+
+    def __call__(self, ids: Tensor, mask: Tensor) -> Layers:
+        lengths, layers = mask.sum(1), list[Tensor]()
+        for length in lengths.unique().tolist():
+            rows = (lengths == length).nonzero()[:, 0]
+            found = self.body(ids[rows, :length], mask[rows, :length])
+            layers = layers or [torch.zeros(*ids.shape, self.body.width) for _ in found]
+            for whole, part in zip(layers, found, strict=True):
+                whole[rows, :length] = part
+        return tuple(layers)
+
+
 _TWINS: dict[type[nn.Module], type[nn.Module]] = {
     leaves.Linear: Linear,
     leaves.Rotate: Rotate,
     leaves.Attend: Attend,
     leaves.Aim: Aim,
     leaves.Top: Top,
+    Body: ByLength,
 }
 
 

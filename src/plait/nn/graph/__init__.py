@@ -1,0 +1,1 @@
+"""Graph attention over dependency trees."""
