@@ -1,6 +1,8 @@
 """Thot's phrase-based system, through `sil-machine`. Runs in the peer's own environment.
 
 python peer_thot.py train|tune|translate, in a folder that holds {train,test}.{source,target}
+
+The settings are those that `sil-machine` ships. Its decoder uses every core, through OpenMP.
 """
 
 import json

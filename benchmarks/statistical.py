@@ -1,18 +1,21 @@
-"""Plait's statistical systems beside Thot, on Breton-French and Multi30k, and on a larger corpus.
+"""Plait's statistical systems beside Thot, as a post-editor of Apertium, and on a larger corpus.
 
     python benchmarks/statistical.py DATA [WORK] [--tune-thot]
 
-DATA holds the corpora. Run it on an idle machine; it takes about 20 minutes on two cores.
+DATA holds the corpora. Run it on an idle machine; it takes about 15 minutes on two cores.
 It installs Thot under WORK, and resumes from the results there: delete WORK for a new run.
 """
 
 import argparse
 import json
+import os
 import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from unittest import mock
 
 from corpora import first_pairs
 from measure import install, lines, remembered, run, train, write_lines
@@ -26,32 +29,44 @@ from plait.text.languages import lower
 
 THOT = ["sil-machine[thot]==1.9.3"]
 COMPARED, LARGE = ("ofis-br-fr", "multi30k-de-en"), "tatoeba-en-tr"
+RECIPES = "pbmt", "hiero"
 MINUTES = 10  # more than any of them needs
+COLUMNS = {
+    "seconds": ("Training, s", ".0f"),
+    "gigabytes": ("Peak GB", ".1f"),
+    "sentences_per_second": ("Sentences/s", ",.0f"),
+    "lower_bleu": ("Test BLEU, lower case", ".2f"),
+    "bleu": ("Test BLEU", ".2f"),
+}
 
 
 def languages(corpus: Path) -> Languages:
     return Languages(*corpus.name.split("-")[-2:])
 
 
-def scored(corpus: Path, output: list[str], seconds: float) -> dict[str, Any]:
+def lower_bleu(corpus: Path, output: list[str]) -> float:
     """Thot writes no capitals, so both are scored in lower case."""
     target = languages(corpus).target
-    texts = (
-        [lower(line, target) for line in text] for text in (lines(corpus / "test", target), output)
-    )
-    return {
-        "lower_bleu": corpus_scores(*texts, target)["bleu"][0],
-        "sentences_per_second": len(output) / seconds,
-    }
+    texts = lines(corpus / "test", target), output
+    lowered = ([lower(line, target) for line in text] for text in texts)
+    return corpus_scores(*lowered, target)["bleu"][0]
 
 
-def ours(corpus: Path, recipe: str, folder: Path) -> dict[str, Any]:
-    result = train(corpus, *languages(corpus), folder, "--recipe", recipe, "--minutes", MINUTES)
+def ours(corpus: Path, recipe: str, folder: Path, *options: str) -> dict[str, Any]:
+    """With an empty cache, or one system would be spared the work that another has done."""
+    with TemporaryDirectory() as cache, mock.patch.dict(os.environ, PLAIT_CACHE=cache):
+        given = "--recipe", recipe, "--minutes", MINUTES, *options
+        return train(corpus, *languages(corpus), folder, *given)
+
+
+def compared(corpus: Path, recipe: str, folder: Path) -> dict[str, Any]:
+    result = ours(corpus, recipe, folder)
     system, source = plait.load(folder / "model"), lines(corpus / "test", languages(corpus).source)
     system.translate(source[:1])
     start = time.perf_counter()
     output = system.translate(source)
-    return result | scored(corpus, output, time.perf_counter() - start)
+    rate = len(output) / (time.perf_counter() - start)
+    return result | {"lower_bleu": lower_bleu(corpus, output), "sentences_per_second": rate}
 
 
 def thot(python: str, verb: str, corpus: Path, folder: Path) -> dict[str, Any]:
@@ -68,41 +83,44 @@ def thot(python: str, verb: str, corpus: Path, folder: Path) -> dict[str, Any]:
     result = json.loads((folder / "output.json").read_bytes())
     apostrophes = map(habits.apostrophe, lines(corpus / "test", pair.source))
     output = list(map(habits.target.join, result["output"], apostrophes))
-    return cost._asdict() | scored(corpus, output, result["seconds"])
+    rate = len(output) / result["seconds"]
+    return cost._asdict() | {"lower_bleu": lower_bleu(corpus, output), "sentences_per_second": rate}
 
 
-def table(name: str, runs: dict[str, dict[str, Any]]) -> Table:
-    return Table(
-        [name, "Training, s", "Peak GB", "Sentences/s", "Test BLEU, lower case", "Cased"],
-        [
-            [
-                system,
-                f"{row['seconds']:.0f}",
-                f"{row['gigabytes']:.1f}",
-                f"{row['sentences_per_second']:,.0f}",
-                f"{row['lower_bleu']:.1f}",
-                f"{row['bleu']:.1f}" if "bleu" in row else "",
-            ]
-            for system, row in runs.items()
-        ],
-        "lrrrrr",
-    )
+def table(name: str, runs: dict[str, dict[str, Any]], *keys: str) -> Table:
+    rows = [
+        [system, *(format(row[key], COLUMNS[key][1]) if key in row else "" for key in keys)]
+        for system, row in runs.items()
+    ]
+    return Table([name, *(COLUMNS[key][0] for key in keys)], rows, "l" + "r" * len(keys))
 
 
 def tables(data: Path, work: Path, tune_thot: bool) -> Iterator[Table]:
     measured = partial(remembered, work)
     python = measured("thot-install", partial(install, "python", THOT))["command"]
     tiny = first_pairs(data / COMPARED[1], 200, work / "data" / f"200-of-{COMPARED[1]}")
-    for recipe in "pbmt", "hiero":  # compiling is done once for an installation
+    for recipe in RECIPES:  # compiling is done once for an installation
         measured(f"compile-{recipe}", partial(ours, tiny, recipe))
-    for name in *COMPARED, LARGE:
-        corpus = data / name
-        jobs = {recipe: partial(ours, corpus, recipe) for recipe in ("pbmt", "hiero")}
-        if name in COMPARED:
-            jobs["thot"] = partial(thot, python, "train", corpus)
-            if tune_thot:
-                jobs["thot-tuned"] = partial(thot, python, "tune", corpus)
-        yield table(name, {key: measured(f"{name}-{key}", job) for key, job in jobs.items()})
+
+    def report(name: str, jobs: dict[str, Any], *keys: str) -> Table:
+        runs = {key: measured(f"{name}-{key}", job) for key, job in jobs.items()}
+        return table(name, runs, "seconds", *keys, "bleu")
+
+    # First, because a child's peak memory is never reported as less than this process's.
+    yield report(LARGE, {"pbmt": partial(ours, data / LARGE, "pbmt")}, "gigabytes")
+
+    def with_apertium(recipe: str, folder: Path) -> dict[str, Any]:
+        return ours(data / COMPARED[0], recipe, folder, "--with", "apertium:br-fr")
+
+    editors = {"apertium": "alone", "post-editor": "pbmt"}
+    yield report(COMPARED[0], {key: partial(with_apertium, r) for key, r in editors.items()})
+
+    for name in COMPARED:
+        jobs = {recipe: partial(compared, data / name, recipe) for recipe in RECIPES}
+        jobs["thot"] = partial(thot, python, "train", data / name)
+        if tune_thot:
+            jobs["thot-tuned"] = partial(thot, python, "tune", data / name)
+        yield report(name, jobs, "sentences_per_second", "lower_bleu")
 
 
 if __name__ == "__main__":

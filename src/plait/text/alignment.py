@@ -26,6 +26,7 @@ _OneWay = tuple[list[list[int]], bool]
 LONGEST = 200  # words a side: the work grows with the product of the two lengths
 _WORTH_A_PROCESS = 2_000  # pairs
 _FEW = 2_000  # pairs: below this, a second sampler costs next to nothing
+_MANY = 40_000  # pairs: past this, the number of sweeps stops falling
 _EFFORTS = 600, 600, 1_200  # sweeps, times the root of the number of pairs
 _LEAST_SWEEPS, _MOST_SWEEPS = 2, 100
 
@@ -67,8 +68,8 @@ def _numbered(sentences: Sentences, rows: Sequence[int]) -> list[list[str]]:
 
 def _sweeps(pairs: int) -> list[int]:
     """Over the corpus in each stage: words alone, then with jumps, then with fertility too."""
-    wanted = (round(effort / math.sqrt(pairs)) for effort in _EFFORTS)
-    return [min(_MOST_SWEEPS, max(_LEAST_SWEEPS, sweeps)) for sweeps in wanted]
+    wanted = (round(effort / math.sqrt(min(pairs, _MANY))) for effort in _EFFORTS)
+    return [min(_MOST_SWEEPS, sweeps) for sweeps in wanted]
 
 
 def _both_ways(left: Sentences, right: Sentences, threads: int, seconds: float) -> list[_OneWay]:
