@@ -16,6 +16,10 @@ Systems = Mapping[str, Sequence[Result]]  # the repeated runs of each, all on on
 MAIN = {"BLEU": "bleu", "chrF++": "chrf++"}
 HELD, NOT_HELD, UNCLEAR = "held", "not held", "no significant difference"
 _LEVEL = 0.05
+_RULE = (
+    f"A difference counts if the paired bootstrap gives p < {_LEVEL}, the same way round, for "
+    "every pairing of the two systems' runs. The figure is the margin in favour of the claim."
+)
 
 
 class Gap(NamedTuple):
@@ -174,24 +178,30 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1)
 
 
 def publish(
-    lab: Lab, title: str, findings: Iterable[Section | Conclusion], more_seconds: float = 0
+    lab: Lab,
+    title: str,
+    findings: Iterable[Section | Conclusion],
+    more_seconds: float = 0,
+    rule: str = _RULE,
 ) -> None:
     """Print the sections and then the conclusions, and write them with the figures as a page.
 
-    `more_seconds` is the processor time of any work beside the lab's runs.
+    `more_seconds` is the processor time of any work beside the lab's runs. `rule` says how
+    the verdicts were reached.
     """
     found = list(findings)
     minutes = (more_seconds + sum(lab.result(run).seconds for run in lab.runs.values())) / 60
-    note = f"{len(lab.runs)} runs in {minutes:.0f} core-minutes. The paper's figures are in [ ]."
+    runs = f"{len(lab.runs)} runs in " if lab.runs else ""
+    note = f"{runs}{minutes:.0f} core-minutes. The paper's figures are in [ ]."
     if lab.rehearsal:
         note = f"A rehearsal, whose scores mean nothing. {note}"
     sections = [each for each in found if isinstance(each, Section)]
-    sections.append(_conclusions([each for each in found if isinstance(each, Conclusion)]))
+    sections.append(_conclusions([each for each in found if isinstance(each, Conclusion)], rule))
     write_page(lab.folder / "report.html", title, sections, [note])
     print(note, *(block for section in sections for block in _markdown(section)), sep="\n\n")
 
 
-def _conclusions(conclusions: list[Conclusion]) -> Section:
+def _conclusions(conclusions: list[Conclusion], rule: str) -> Section:
     def measures(conclusion: Conclusion) -> list[str]:
         return list(conclusion.verdicts)
 
@@ -199,10 +209,6 @@ def _conclusions(conclusions: list[Conclusion]) -> Section:
     for titles, group in groupby(sorted(conclusions, key=measures), measures):
         rows = [[conclusion.text, *conclusion.verdicts.values()] for conclusion in group]
         tables.append(table(["Conclusion", *titles], rows, labels=1 + len(titles)))
-    rule = (
-        f"A difference counts if the paired bootstrap gives p < {_LEVEL}, the same way round, for "
-        "every pairing of the two systems' runs. The figure is the margin in favour of the claim."
-    )
     return Section("Conclusions", [rule], tables=tables)
 
 
