@@ -89,6 +89,8 @@ def tiny_settings(recipe, is_view=False):
         for name, view in plan.views.items()
         if not is_view
     }
+    if plan.chooses:  # or a statistical system would win, and the rest go untested
+        found["choose"] = False
     if plan.learner == "neural":
         found |= TINY
         if given["decoder"]["kind"] == "gru":

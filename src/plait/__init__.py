@@ -10,12 +10,20 @@ if TYPE_CHECKING:
     from plait.api.combining import combine, ensemble
     from plait.api.documents import translate_file
     from plait.api.models import export, load
+    from plait.api.perturbing import analyze_perturb
+    from plait.api.probing import analyze_probe
+    from plait.api.relations import analyze_relations
+    from plait.api.rsa import analyze_rsa
     from plait.api.scoring import score
     from plait.api.training import train
 
 __all__ = [
     "PlaitError",
     "analyze_errors",
+    "analyze_perturb",
+    "analyze_probe",
+    "analyze_relations",
+    "analyze_rsa",
     "combine",
     "ensemble",
     "export",
@@ -28,6 +36,10 @@ __all__ = [
 # Imported on first use, so that `plait --help` and scoring never pay for torch.
 _HOMES = {
     "analyze_errors": "plait.api.analysis",
+    "analyze_perturb": "plait.api.perturbing",
+    "analyze_probe": "plait.api.probing",
+    "analyze_relations": "plait.api.relations",
+    "analyze_rsa": "plait.api.rsa",
     "combine": "plait.api.combining",
     "ensemble": "plait.api.combining",
     "export": "plait.api.models",

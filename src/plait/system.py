@@ -5,7 +5,7 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
@@ -26,6 +26,8 @@ class Candidate(NamedTuple):
 
 class System(ABC):
     """Turns sentences into translations: exactly one for each, in order."""
+
+    translates = True  # false for a parser, whose "translation" is a tree
 
     @abstractmethod
     def propose(
@@ -128,6 +130,10 @@ class Budget:
     def seconds_left(self) -> float:
         """At least one, and endless under a budget of steps."""
         return max(1.0, 60 * self.minutes - self.elapsed) if self.minutes else math.inf
+
+    def less(self, seconds: float) -> Self:
+        """The same budget, but ending so much sooner."""
+        return replace(self, minutes=self.minutes and max(self.minutes - seconds / 60, 1e-3))
 
 
 class Point(msgspec.Struct, frozen=True):

@@ -65,7 +65,7 @@ def test_a_word_that_only_the_dictionary_has_is_translated(glossed):
 
 def test_the_card_scores_each_view_alone(glossed):
     assert card(glossed)["views"]["dictionary"]["scores"]["bleu"] > 90
-    assert "| dictionary | gloss |" in (glossed / "README.md").read_text(encoding="utf-8")
+    assert "| dictionary | " in (glossed / "README.md").read_text(encoding="utf-8")
 
 
 def test_a_view_can_be_replaced_when_translating(glossed, run, tmp_path):
@@ -322,7 +322,7 @@ def test_a_cache_that_cannot_be_written_is_named_before_any_work(toy, tmp_path, 
         ("source=dictionary:x", {}, "cannot be called 'source'"),
         ("smt:apertium", {}, "reads 'apertium', which is no earlier view"),
         ("vosc", {}, "needs views of its own"),
-        (["gru", "alone:gru"], {}, "trains nothing, so alone is no view"),
+        (["gru", "alone:gru"], {}, "recipe of alone trains nothing"),
         (["gru", "dictionary:nowhere.tsv"], {}, "nowhere.tsv"),
         (["gru", "apertium:qaa-qab"], {}, "not installed"),
         ("dictionary:x", {"views.dictionary.use": "all"}, r"at views\.dictionary\.use"),

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import msgspec
 
-from plait.api.outputs import attach
+from plait.api.monolingual import read_monolingual
+from plait.api.outputs import Companion
 from plait.errors import PlaitError
 from plait.formats.atomic import replacing
 from plait.formats.locate import Part, Role, locate
 from plait.formats.pairs import Pairs, read_pairs
 from plait.formats.rows import Request
+from plait.system import Languages
 from plait.text.cleaning import DEV_RULES, TRAINING_RULES
 from plait.text.corpus import Corpus
 from plait.text.splits import choose_dev, keys_of, overlapping
@@ -24,6 +26,8 @@ class Prepared:
     train: Corpus
     dev: Corpus
     held_out: Corpus  # the dev set and the test set
+    own: Corpus  # the training text, with any that a dev set was split off from
+    mono: list[str]  # sentences in the target language alone
     read: int  # training pairs before cleaning, and before any dev set was split off
     dropped: dict[str, int]  # of those, by reason
     notes: list[str]  # what was decided about the files, for showing to the user
@@ -44,12 +48,13 @@ def prepare(
     encoding: str = "utf-8",
     seed: int = 1,
     test: Sequence[Path] = (),
-    outputs: Mapping[str, tuple[Path, Path | None]] | None = None,
+    companions: Mapping[str, Sequence[Companion]] = {},
+    mono: Sequence[Path] = (),
 ) -> Prepared:
     """Read and clean the corpora. No sentence of the dev or test text is left in training.
 
     Without `dev`, the dev set is a folder's own dev files, or else is split off using `seed`.
-    `outputs` names other systems' translations of the corpora and of the dev files, as views.
+    `companions` are views in files: one for the corpora, and another for any dev files.
     """
     request = Request(source, target, encoding)
     notes: list[str] = []
@@ -59,21 +64,22 @@ def prepare(
     testing = read_pairs(parts["test"], request, notes)
 
     sieve = training.sieve
-    for name, (of_training, of_dev) in (outputs or {}).items():
-        attach(sieve, name, of_training, "the corpus", encoding)
+    for name, (of_training, *of_dev) in companions.items():
+        of_training.attach(sieve, name, "the corpus", encoding)
         if bool(of_dev) != bool(given_dev.parts):
             raise PlaitError(
-                f"{of_training}: write outputs:FILE,DEV_FILE when the dev set has files of its "
-                "own, and outputs:FILE when it is split off."
+                f"{of_training.path}: write FILE,DEV_FILE when the dev set has files of its own, "
+                "and FILE alone when it is split off."
             )
         if of_dev:
-            attach(given_dev.sieve, name, of_dev, "the dev set", encoding)
+            of_dev[0].attach(given_dev.sieve, name, "the dev set", encoding)
     sieve.apply(TRAINING_RULES)
     _require_pairs(training, corpora, "train", notes)
     keys = keys_of(sieve.corpus, source, target)
     test_keys = keys_of(testing.sieve.corpus, source, target)
     sieve.drop("also in the test set", overlapping(keys, test_keys))
 
+    own = None
     if dev or given_dev.parts:
         given_dev.sieve.apply(DEV_RULES)
         _require_pairs(given_dev, [dev] if dev else given_dev.parts, "validate", notes)
@@ -81,6 +87,7 @@ def prepare(
             notes.append(f"Dropped from the dev set: {tally(counts)}.")
         dev_set = given_dev.sieve.survivors()
     else:
+        own = sieve.survivors()
         rows = choose_dev(keys, sieve.kept, seed)
         sieve.kept[rows] = False
         dev_set = sieve.corpus.take(rows)
@@ -92,11 +99,22 @@ def prepare(
         for pairs in (training, given_dev)
         for row, reason in pairs.sieve.rejects()
     )
-    notes = list(dict.fromkeys(notes))
     test_set = testing.sieve.corpus
     held_out = Corpus.of(dev_set.source + test_set.source, dev_set.target + test_set.target)
-    read, dropped = len(sieve.corpus), sieve.counts()
-    return Prepared(sieve.survivors(), dev_set, held_out, read, dropped, notes, rejects)
+    train, alone = sieve.survivors(), []
+    for path in mono:
+        alone += read_monolingual(path, train, held_out, Languages(source, target), encoding, notes)
+    account = len(sieve.corpus), sieve.counts(), list(dict.fromkeys(notes)), rejects
+    return Prepared(train, dev_set, held_out, own or train, alone, *account)
+
+
+def read_corpus(corpus: Path, source: str, target: str) -> Corpus:
+    """Every pair that has both sides."""
+    request, notes = Request(source, target, "utf-8"), list[str]()
+    pairs = read_pairs(locate(corpus, request, notes), request, notes)
+    pairs.sieve.apply(DEV_RULES)
+    _require_pairs(pairs, [corpus], "draw", notes)
+    return pairs.sieve.survivors()
 
 
 def _assign(

@@ -16,6 +16,7 @@ from plait.system import Machine, System
 Place = str | PathLike[str]
 
 _ALONE = "apertium:", "dictionary:"
+_MEMORY = "memory"
 
 
 def load(
@@ -34,15 +35,20 @@ def load(
     must be used. `consensus` picks among so many of the best translations. It runs on every CPU
     core, unless `threads` says fewer or `device` is `cuda`, `cuda:N` or `mps`.
     """
-    system, profile = _open(model, listed(knowledge), Machine.find(threads, device))
+    memories = [one for one in listed(knowledge) if one.partition(":")[0] == _MEMORY]
+    knowledge = [one for one in listed(knowledge) if one not in memories]
+    system, profile = _open(model, knowledge, Machine.find(threads, device))
     if consensus > 1:
         from plait.combination.consensus import Consensus
 
         system = Consensus(system, consensus, profile.target)
-    translator = Translator(system, profile)
+    memory = folder.memory(Path(model))
+    for one in memories:
+        memory |= _read_memory(one.partition(":")[2], profile)
+    translator = Translator(system, profile, memory=memory)
     if glossary:
         translator = translator.with_glossary(read_glossary(translator, Path(glossary)))
-    files = files_for(Path(model), listed(knowledge)) if knowledge else {}
+    files = files_for(Path(model), knowledge) if knowledge else {}
     return Accompanied(translator, files) if files else translator
 
 
@@ -61,18 +67,37 @@ def _open(model: Place, knowledge: list[str], machine: Machine) -> tuple[System,
     return replacing.load(path, knowledge, machine), folder.profile(path)
 
 
+def _read_memory(corpus: str, profile: Profile) -> dict[str, str]:
+    from plait.api.corpora import read_corpus
+
+    if not corpus:
+        raise PlaitError("When translating, name the memory's file: --with memory:FILE.")
+    pairs = read_corpus(Path(corpus).expanduser(), profile.source, profile.target)
+    return dict(zip(pairs.source, pairs.target, strict=True))
+
+
 def export(model: Place, output: Place) -> None:
     """Write a model as a new CTranslate2 folder, with its `sentencepiece.model`."""
     from plait.neural.export import to_ctranslate2
     from plait.neural.system import NeuralSystem
 
     found = folder.manifest(Path(model))
+    if found.kind == "reranker":
+        network = Path(model, folder.VIEWS, folder.NETWORK)
+        other = f", or export {network}" if network.exists() else ""
+        raise PlaitError(
+            f"CTranslate2 runs one network, and {model} chooses among {', '.join(found.views)}.\n"
+            f"Train with --recipe transformer{other}."
+        )
     if found.views:
         raise PlaitError(
             f"CTranslate2 cannot compute the views that this model reads: {', '.join(found.views)}."
         )
     if found.kind != "neural":
-        raise PlaitError(f"CTranslate2 runs only one neural model, not one of kind {found.kind}.")
+        raise PlaitError(
+            f"CTranslate2 runs only one neural model, not one of kind {found.kind}. "
+            "Train with --recipe transformer."
+        )
     to_ctranslate2(cast(NeuralSystem, folder.load(Path(model), Machine.find())), Path(output))
 
 

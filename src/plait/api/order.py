@@ -3,24 +3,31 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from plait.api.corpora import Prepared
+from plait.api.outputs import Companion, companions
 from plait.errors import PlaitError
 from plait.knowledge.apertium.pair import Pair
 from plait.knowledge.apertium.system import ApertiumSettings
 from plait.knowledge.dictionary.source import DictionarySettings, entries
+from plait.knowledge.parsing.source import ParserSettings, identity
 from plait.neural.system import NeuralSystem
-from plait.recipes import folder, tables, views, workshop
+from plait.recipes import folder, learners, tables, views
 from plait.recipes.knowledge import load_model
 from plait.recipes.learners import Bench
-from plait.recipes.plan import Plan, has_column
+from plait.recipes.plan import Plan
 from plait.recipes.replacing import Swap
-from plait.recipes.views import LearnedSettings, ModelSettings, OutputsSettings
+from plait.recipes.views import (
+    LearnedSettings,
+    ModelSettings,
+    MonoSettings,
+    has_column,
+)
 from plait.system import Budget, Languages, Machine
 from plait.text.labels import is_language_name
 
@@ -37,6 +44,7 @@ class Order:
     bench: Bench
     init: Path | None  # a model to fine-tune
     asked: tables.Tables  # the recipe and settings, as the user put them
+    is_open: bool  # nothing that was asked for ties the result to one kind of system
 
     @classmethod
     def of(
@@ -67,19 +75,21 @@ class Order:
             plan, bench, machine = _fine_tuning(init, given, knowledge, machine)
         else:
             plan, bench = Plan.of(given, knowledge), Bench()
-        workshop.check(plan, bench)
+        learners.check(plan, bench)
         pairs = (view.pair for view in plan.views.values() if isinstance(view, ApertiumSettings))
         machine = machine._replace(pairs=(*machine.pairs, *pairs))
-        return cls(languages, budget, seed, machine, plan, bench, init, asked)
+        is_open = not (recipe or settings or init or budget.steps)
+        return cls(languages, budget, seed, machine, plan, bench, init, asked, is_open)
 
     @property
-    def outputs(self) -> dict[str, tuple[Path, Path | None]]:
-        """Each outside system's files: for the corpus, and for the dev set."""
-        return {
-            name: (Path(view.file), Path(view.dev) if view.dev else None)
-            for name, view in self.plan.views.items()
-            if isinstance(view, OutputsSettings)
-        }
+    def companions(self) -> dict[str, list[Companion]]:
+        """The files of each view that the user supplies."""
+        found = {name: companions(view) for name, view in self.plan.views.items()}
+        return {name: files for name, files in found.items() if files}
+
+    @property
+    def mono(self) -> list[Path]:
+        return [Path(v.file) for v in self.plan.views.values() if isinstance(v, MonoSettings)]
 
     def fingerprint(self, data: Prepared) -> str:
         """What makes two commands the same run: their settings and their text, wherever it lies."""
@@ -89,6 +99,7 @@ class Order:
         for corpus in data.train, data.dev:
             for column in *corpus.views.values(), corpus.target:
                 digest.update(msgspec.json.encode(column))
+        digest.update(msgspec.json.encode(data.mono) if data.mono else b"")
         for content in self._knowledge():
             digest.update(content)
         return digest.hexdigest()
@@ -105,6 +116,8 @@ class Order:
                     yield Pair.find(view.pair, self.languages).version().encode()
                 case DictionarySettings():
                     yield msgspec.json.encode(entries(view, self.languages, self.machine))
+                case ParserSettings():
+                    yield identity(view, self.languages).encode()
                 case ModelSettings():
                     yield from folder.files(load_model(view, self.languages, self.machine)).values()
                 case LearnedSettings() if view.recipe not in tables.BUILT_IN:
@@ -114,17 +127,32 @@ class Order:
 def _fine_tuning(
     init: Path, given: tables.Tables, knowledge: Sequence[str], machine: Machine
 ) -> tuple[Plan, Bench, Machine]:
-    """`knowledge` replaces the model's views, but for dictionaries that only add pairs."""
-    if folder.manifest(init).kind != "neural":
-        raise PlaitError(f"--init {init}: only a single neural model can be fine-tuned.")
+    """`knowledge` replaces the model's views, but for that which only adds text.
+
+    The systems that were reranked with its network stay as they are, and are weighed again.
+    """
+    saved = folder.manifest(init)
+    is_reranked = saved.kind == "reranker" and folder.NETWORK in saved.views
+    if saved.kind != "neural" and not is_reranked:
+        raise PlaitError(
+            f"--init {init}: only a model with one network can be fine-tuned. "
+            "Train a new one on the old and the new pairs together."
+        )
     listed = views.expand(knowledge)
-    pairs = {n: table for n, table in listed.items() if not has_column(views.check(n, table))}
-    swap = Swap.of(init, {name: table for name, table in listed.items() if name not in pairs})
+    texts = {n: table for n, table in listed.items() if not has_column(views.check(n, table))}
+    swap = Swap.of(init, {name: table for name, table in listed.items() if name not in texts})
     last, kept = swap.open(machine)
-    assert isinstance(last, NeuralSystem)
+    network = kept.pop(folder.NETWORK, None) if is_reranked else last
+    if not isinstance(network, NeuralSystem):
+        raise PlaitError(f"--init {init}: its view {folder.NETWORK} is no network.")
     # Under names of their own, so that they take no view's place.
-    new = swap.new | {
-        f"{name}_pairs" if name in swap.names else name: pairs[name] for name in pairs
-    }
-    plan = Plan.of(tables.merge({"views": new}, given) | {"with": []}, inherited=swap.names)
-    return plan, Bench(kept, init=last), machine._replace(pairs=swap.pairs)
+    new = swap.new | {f"{name}_text" if name in swap.names else name: texts[name] for name in texts}
+    reads = [name for name in swap.names if name in network.reads]
+    trees = [name for name, system in kept.items() if not system.translates]
+    plan = Plan.of(tables.merge({"views": new}, given) | {"with": []}, (), reads, trees)
+    bench = Bench(kept, init=network)
+    return (
+        replace(plan, chooses=is_reranked or plan.chooses),
+        bench,
+        machine._replace(pairs=swap.pairs),
+    )

@@ -3,9 +3,8 @@
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from plait.report.card import METRIC_NAMES
 from plait.system import Point
-
-METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 
 
 class Terminal:

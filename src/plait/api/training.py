@@ -1,7 +1,6 @@
 """`plait.train`: from the files that a user names to a model folder."""
 
 import importlib.metadata
-import random
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +11,7 @@ from typing import Any
 import msgspec
 
 from plait.api.corpora import Prepared, prepare, tally
+from plait.api.judging import Judge
 from plait.api.models import Place, listed
 from plait.api.order import Order
 from plait.api.progress import Terminal, in_words
@@ -20,17 +20,14 @@ from plait.documents.profile import Profile
 from plait.documents.teaching import with_drills, with_slots
 from plait.documents.translator import Translator
 from plait.errors import PlaitError
-from plait.metrics import corpus_scores
 from plait.neural.hardware import Hardware
 from plait.neural.team import Team, joined
-from plait.recipes import folder, seen, sizing
+from plait.recipes import choosing, folder, seen, sizing
 from plait.recipes.card import Card, Data, ViewCard
 from plait.recipes.workshop import Workshop
+from plait.report.card import beside, what_helped
 from plait.system import Budget, Job, Languages, Machine, System
-from plait.text.corpus import Corpus
 from plait.text.splits import sketch
-
-_MOST_DEV_PAIRS = 2_000
 
 
 def train(
@@ -85,8 +82,10 @@ def train(
     ):
         team.follow(workspace.reserve)
         files = _paths(corpus), Path(dev) if dev else None
-        options: dict[str, Any] = {"test": _paths(test), "outputs": order.outputs}
-        data = prepare(*files, source, target, encoding=encoding, seed=seed, **options)
+        more: dict[str, Any] = {"companions": order.companions, "mono": order.mono}
+        data = prepare(
+            *files, source, target, encoding=encoding, seed=seed, test=_paths(test), **more
+        )
         fingerprint = order.fingerprint(data)
         seen.refuse(order.plan, order.init, data.train, data.dev)
         if team.follow(lambda: fingerprint) != fingerprint:
@@ -94,7 +93,8 @@ def train(
         if not team.follow(lambda: workspace.claim(fingerprint)):
             terminal.say(f"{output} is already trained on this data with these settings.")
             model = Path(output)
-            return Translator(folder.load(model, order.machine), folder.profile(model))
+            system = folder.load(model, order.machine)
+            return Translator(system, folder.profile(model), memory=folder.memory(model))
         team.follow(lambda: _account(data, workspace.rejects, terminal))
 
         history = seen.files(seen.after(order.plan, order.init, data.train))
@@ -103,15 +103,20 @@ def train(
         except KeyboardInterrupt:
             terminal.say("Stopped, with no new model. Run the same command to go on from here.")
             raise
-        contents = folder.whole(system, profile) | history
-        team.follow(lambda: workspace.publish(card.beside(contents), card.finished))
-        for name, view in card.views.items():
-            terminal.say(f"{name} alone: dev {in_words(view.scores)}.")
+        memory = folder.memory(order.init) if order.init else {}
+        if "memory" in order.plan.learners or memory:
+            memory |= zip(data.own.source, data.own.target, strict=True)
+        contents = folder.whole(system, profile, memory) | history
+        team.follow(lambda: workspace.publish(beside(card, contents), card.finished))
+        if table := what_helped(card):
+            terminal.say(
+                f"\nEach system alone on dev, and what the model gains over it:\n\n{table}\n"
+            )
         terminal.say(f"Wrote {output}: dev {in_words(card.dev.scores)}.")
         if not card.finished:
             terminal.say("It was stopped early. Run the same command to go on from here.")
             raise KeyboardInterrupt
-        return Translator(system, profile)
+        return Translator(system, profile, memory=memory)
 
 
 def _learn(
@@ -119,26 +124,35 @@ def _learn(
 ) -> tuple[System, Profile, Card]:
     """Choose what the order leaves open, train or resume, and describe the result."""
     budget, seed, init = order.budget, order.seed, order.init
+    plan, facts = order.plan, sizing.Facts.of(data.train)
     if not (budget.minutes or budget.steps):
-        budget = replace(budget, minutes=sizing.Facts.of(data.train).minutes())
+        budget = replace(budget, minutes=facts.minutes())
         terminal.say(f"This will take up to {budget.minutes} minutes; --minutes changes that.")
+    if order.is_open and budget.minutes and team.size == 1:
+        plan = choosing.with_rivals(plan, facts, budget.minutes, order.machine.threads)
     profile = Profile.learn(data.train.source, *order.languages)
     profile = profile.extending(folder.profile(init)) if init else profile
 
-    judge = _Judge(data.dev, profile)
+    judge = Judge(data.dev, profile)
     dev = with_slots(judge.dev)
     job = Job(order.languages, dev, order.machine, budget, seed, place.scratch, judge, terminal)
-    bench = replace(order.bench, team=team)
-    workshop = Workshop(order.plan, bench, with_drills(data.train), data.held_out, job)
+    bench = replace(order.bench, team=team, mono=data.mono)
+    workshop = Workshop(plan, bench, with_drills(data.train), data.held_out, job)
     system, outcome = workshop.finish()
 
-    hardware, views = Hardware.of(order.machine), folder.parts(system)[1]
+    hardware, (last, used), shelf = Hardware.of(order.machine), folder.parts(system), workshop.shelf
+    views = {}
+    for name, view in shelf.views.items():
+        scores = shelf.scores.get(name, {})
+        p = scores and judge.p_values((system, outcome.kept.scores), (shelf.alone(name), scores))
+        views[name] = ViewCard.of(view, scores, p)
+    chosen = next((name for name, view in shelf.views.items() if view is last), "")
     counts = data.read, data.dropped, len(data.train), len(data.dev), len(judge.dev)
     card = Card(
         plait=importlib.metadata.version("plait"),
         source=profile.source,
         target=profile.target,
-        data=Data(*counts, sketch(data.train)),
+        data=Data(*counts, sketch(data.train), len(data.mono)),
         fine_tuned=bool(init),
         minutes=budget.minutes,
         steps=budget.steps,
@@ -150,25 +164,11 @@ def _learn(
         curve=outcome.curve,
         finished=outcome.finished,
         fingerprint=fingerprint,
-        views={name: ViewCard.of(view, workshop.scores[name]) for name, view in views.items()},
+        views={name: views[name] for name in used},
+        left_out={name: view for name, view in views.items() if name not in (*used, chosen)},
+        chosen=chosen,
     )
     return system, profile, card
-
-
-class _Judge:
-    """Scores a system on dev, by the same path that users' text takes."""
-
-    def __init__(self, dev: Corpus, profile: Profile) -> None:
-        rows = random.Random(0).sample(range(len(dev)), min(len(dev), _MOST_DEV_PAIRS))
-        self.dev, self.profile = dev.take(sorted(rows)), profile
-        self.signatures: dict[str, str] = {}
-
-    def __call__(self, system: System) -> dict[str, float]:
-        found = Translator(system, self.profile).propose_from(self.dev.views)
-        output = [candidates[0].text for candidates in found]
-        scores = corpus_scores(self.dev.target, output, self.profile.target)
-        self.signatures = {name: signature for name, (_, signature) in scores.items()}
-        return {name: score for name, (score, _) in scores.items()}
 
 
 def _paths(places: Place | Sequence[Place]) -> list[Path]:

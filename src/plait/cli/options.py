@@ -17,8 +17,9 @@ Knowledge = Annotated[
     typer.Option(
         "--with",
         metavar="KIND[:WHAT]",
-        help="Knowledge to draw on: apertium:PAIR, dictionary:FILE, model:FOLDER, outputs:FILE, "
-        "or in training a system to train first, such as smt or gru.",
+        help="Knowledge to draw on: apertium:PAIR, dictionary:FILE, memory[:FILE], tree:PARSER, "
+        "model:FOLDER or outputs:FILE. In training also mono:FILE, encoder:NAME, or a system to "
+        "train first, such as smt or gru.",
     ),
 ]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the files.")]

@@ -55,7 +55,7 @@ def translate(
     """Translate a document, or text with one output line for each input line."""
     from plait.api import documents
     from plait.api.models import load
-    from plait.api.outputs import beside, files_for
+    from plait.api.outputs import Accompanied, beside
     from plait.formats.atomic import writing
     from plait.formats.lines import open_bytes, stream_lines
 
@@ -75,7 +75,7 @@ def translate(
         if glossary:
             entries = documents.read_glossary(translator, glossary, encoding)
             translator = translator.with_glossary(entries)
-        outputs = files_for(Path(model), knowledge) if knowledge else {}
+        outputs = translator.files if isinstance(translator, Accompanied) else {}
         if file and documents.is_document(file):
             if as_json or nbest > 1 or outputs:
                 raise PlaitError(

@@ -26,17 +26,22 @@ _DIGITS = re.compile(r"\d+")
 
 
 class FoldSettings(Settings, frozen=True):
-    count: Annotated[int, msgspec.Meta(ge=2, le=20)] = 2
+    count: Annotated[int, msgspec.Meta(ge=2, le=20)] | None = None  # or as suits the learner
     holdout: bool = False  # translate the first fold only, and keep the system that did
+
+    def count_or(self, usual: int) -> int:
+        """A holdout is one cut for all learners, or few rows would have every view."""
+        return self.count or (2 if self.holdout else usual)
 
 
 def out_of_fold(
     corpus: Corpus, languages: Languages, settings: FoldSettings, seed: int, translate: Translate
 ) -> list[str | None]:
     """Each row's translation by a system trained on the other folds, or None if it gets none."""
-    folds = assign(corpus, languages, settings.count, seed)
+    count = settings.count_or(2)
+    folds = assign(corpus, languages, count, seed)
     column: list[str | None] = [None] * len(corpus)
-    for fold in range(1 if settings.holdout else settings.count):
+    for fold in range(1 if settings.holdout else count):
         inside, outside = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         found = translate(fold, corpus.take(outside.tolist()), corpus.take(inside.tolist()))
         for row, text in zip(inside.tolist(), found, strict=True):

@@ -1,5 +1,6 @@
 """A system together with the systems whose output it reads."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
@@ -19,7 +20,24 @@ class Pipeline(Reader):
     def propose_from(
         self, views: Views, beam: int | None = None, count: int = 1
     ) -> list[list[Candidate]]:
+        if isinstance(self.last, Panel):
+            return self.last.consult(self.views, views, beam, count)
         return self.last.propose_from(completed(views, self.views), beam, count)
+
+
+class Panel(Part):
+    """A last part that runs the views' systems itself, to hear more than their best."""
+
+    @abstractmethod
+    def consult(
+        self, systems: Mapping[str, System], views: Views, beam: int | None, count: int
+    ) -> list[list[Candidate]]:
+        """As `propose_from`. A view that is given takes its system's place."""
+
+    def propose_from(
+        self, views: Views, beam: int | None = None, count: int = 1
+    ) -> list[list[Candidate]]:
+        return self.consult({}, views, beam, count)
 
 
 def chain(views: Mapping[str, System], last: System) -> System:
@@ -65,22 +83,28 @@ class Echo(Reader):
 
 class SuppliedSettings(Settings, frozen=True):
     name: str  # of the view
+    trees: bool = False  # and not translations
 
 
 class Supplied(Part):
-    """Stands for an outside system, whose output the user has to bring."""
+    """Stands for an outside system or parser, whose output the user has to bring."""
 
     RECIPE = SuppliedSettings
     recipe: SuppliedSettings
 
     def __init__(self, recipe: SuppliedSettings) -> None:
-        self.recipe = recipe
+        self.recipe, self.translates = recipe, not recipe.trees
 
     def propose_from(
         self, views: Views, beam: int | None = None, count: int = 1
     ) -> list[list[Candidate]]:
         if not views[SOURCE]:
             return []
+        if self.recipe.trees:
+            raise PlaitError(
+                "This model reads trees, and has no parser. Give it one with --with "
+                f"{self.recipe.name}=tree:PARSER, or the text's trees as tree:FILE.conllu:aligned."
+            )
         raise PlaitError(
             "This model reads another system's translation of the same lines. "
             f"Give it with --with {self.recipe.name}=outputs:FILE."

@@ -20,7 +20,8 @@ from plait.system import Machine, Part, System
 from plait.text.corpus import SOURCE
 
 FORMAT = 1
-MANIFEST, PROFILE, VIEWS = "model.json", "text.json", "views"
+MANIFEST, PROFILE, MEMORY, VIEWS = "model.json", "text.json", "memory.json", "views"
+NETWORK = "network"  # the view of a reranker that is its network
 VIEW_NAME = r"\A[a-z][a-z0-9_]{0,39}\Z"
 _DEEPEST = 16  # views within views
 
@@ -31,6 +32,10 @@ KINDS = {
     "statistical": "plait.smt.system:StatisticalSystem",
     "apertium": "plait.knowledge.apertium.system:Apertium",
     "gloss": "plait.knowledge.dictionary.gloss:Gloss",
+    "reranker": "plait.combination.reranking:Reranker",
+    "memory": "plait.knowledge.memory:Memory",
+    "udpipe": "plait.knowledge.parsing.udpipe:UDPipe",
+    "stanza": "plait.knowledge.parsing.stanza:Stanza",
     "supplied": "plait.combination.pipeline:Supplied",
 }
 
@@ -57,9 +62,10 @@ def files(system: System) -> dict[str, bytes]:
     return {MANIFEST: as_json(manifest), **part.files(), **nested}
 
 
-def whole(system: System, profile: Profile) -> dict[str, bytes]:
+def whole(system: System, profile: Profile, memory: Mapping[str, str] = {}) -> dict[str, bytes]:
     """As `files`, for a folder that is a model and not one of its views."""
-    return files(system) | {PROFILE: as_json(profile)}
+    own = {PROFILE: as_json(profile)} | ({MEMORY: as_json(memory)} if memory else {})
+    return files(system) | own
 
 
 def parts(system: System) -> tuple[Part, dict[str, System]]:
@@ -138,6 +144,14 @@ def profile(folder: Path) -> Profile:
     manifest(folder)
     with opening(folder):
         return msgspec.json.decode((folder / PROFILE).read_bytes(), type=Profile)
+
+
+def memory(folder: Path) -> dict[str, str]:
+    """The translations that the model gives back as they are, by their source."""
+    if not (folder / MEMORY).exists():
+        return {}
+    with opening(folder):
+        return msgspec.json.decode((folder / MEMORY).read_bytes(), type=dict[str, str])
 
 
 @contextmanager

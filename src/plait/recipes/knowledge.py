@@ -1,5 +1,6 @@
-"""Views that are not trained: Apertium, a dictionary, a finished model, and files of output."""
+"""Views that are not trained on the corpus: Apertium, a dictionary, a parser, other systems."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from plait.combination.pipeline import Supplied, SuppliedSettings
@@ -7,15 +8,21 @@ from plait.errors import PlaitError
 from plait.knowledge.apertium.system import Apertium, ApertiumSettings
 from plait.knowledge.dictionary.gloss import Gloss
 from plait.knowledge.dictionary.source import DictionarySettings, entries
+from plait.knowledge.parsing import source as parsing
 from plait.recipes import folder
-from plait.recipes.views import ModelSettings, OutputsSettings, View
+from plait.recipes.views import LearnedSettings, ModelSettings, OutputsSettings, View
 from plait.system import Languages, Machine, System
 from plait.text.corpus import Corpus
 from plait.text.labels import canonical
 
 
 def build(
-    name: str, view: View, corpus: Corpus, languages: Languages | None, machine: Machine
+    name: str,
+    view: View,
+    corpus: Corpus,
+    languages: Languages | None,
+    machine: Machine,
+    say: Callable[[str], None] = lambda message: None,
 ) -> System:
     """The view's system. When translating there is no corpus, and there may be no languages."""
     match view:
@@ -30,6 +37,11 @@ def build(
             return load_model(view, languages, machine)
         case OutputsSettings():
             return Supplied(SuppliedSettings(name))
+        case parsing.ParserSettings(use="aligned"):
+            return Supplied(SuppliedSettings(name, trees=True))
+        case parsing.ParserSettings():
+            return parsing.build(view, languages, machine, say)
+    assert isinstance(view, LearnedSettings)
     raise PlaitError(f"Train a {view.recipe} model first, and then give it as model:FOLDER.")
 
 

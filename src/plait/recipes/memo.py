@@ -37,7 +37,7 @@ class Remembered(Reader):
     """A system whose best translations are cached by its content and theirs."""
 
     def __init__(self, system: System) -> None:
-        self.system = system
+        self.system, self.translates = system, system.translates
 
     @property
     def reads(self) -> Sequence[str]:

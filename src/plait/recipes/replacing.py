@@ -15,9 +15,8 @@ from plait.knowledge.apertium.system import ApertiumSettings
 from plait.knowledge.dictionary.gloss import Gloss
 from plait.knowledge.dictionary.source import APERTIUM, DictionarySettings, entries
 from plait.recipes import folder, knowledge, views
-from plait.recipes.plan import has_column
 from plait.recipes.tables import Tables
-from plait.recipes.views import View
+from plait.recipes.views import View, has_column
 from plait.system import Languages, Machine, Part, System
 from plait.text.corpus import SOURCE, Corpus
 from plait.text.labels import canonical
@@ -93,7 +92,9 @@ def alone(shorthand: str, machine: Machine) -> tuple[System, Languages]:
 
 def _translating(name: str, table: Tables) -> View:
     if not has_column(view := views.check(name, table)):
-        raise PlaitError("A dictionary's pairs are for training. Leave out :pairs for a gloss.")
+        if isinstance(view, DictionarySettings):
+            raise PlaitError("A dictionary's pairs are for training. Leave out :pairs for a gloss.")
+        raise PlaitError(f"--with {table['kind']}: is for training. Leave it out here.")
     return view
 
 

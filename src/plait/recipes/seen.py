@@ -13,7 +13,7 @@ from plait.errors import PlaitError
 from plait.recipes import folder
 from plait.recipes.card import Card, Sketch
 from plait.recipes.plan import Plan
-from plait.recipes.views import LearnedSettings, ModelSettings
+from plait.recipes.views import ModelSettings
 from plait.text.corpus import Corpus
 from plait.text.splits import share_in, sketch
 
@@ -21,7 +21,8 @@ Seen = dict[str, list[Sketch]]  # by view
 
 ANCESTORS = ""  # in place of a view: the models that it was fine-tuned or put together from
 _FILE = "seen.json"
-_TRAINED = "neural", "statistical"  # rules and glosses keep nothing that rests on one sentence
+# Rules and glosses keep nothing that rests on one sentence.
+_TRAINED = "neural", "statistical", "memory", "reranker"
 _MOST = 0.1  # the share of a corpus that a view may have been trained on
 
 
@@ -57,7 +58,7 @@ def refuse(plan: Plan, init: Path | None, train: Corpus, dev: Corpus) -> None:
 
 def after(plan: Plan, init: Path | None, corpus: Corpus) -> Seen:
     """For the model that the plan makes from the corpus."""
-    learned = [name for name, view in plan.views.items() if isinstance(view, LearnedSettings)]
+    learned = plan.inner
     own = dict.fromkeys(learned, [sketch(corpus)] if learned else [])
     return by_views(plan, init) | own | {ANCESTORS: by_model(init) if init else []}
 

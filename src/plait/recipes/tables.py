@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,16 +20,20 @@ BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.tom
 
 
 def read(recipe: str | Path) -> Tables:
-    """A built-in recipe by name, or a TOML file."""
+    """A built-in recipe by name, or a TOML file, laid over those that it `extends`."""
     path = BUILT_IN.get(str(recipe), Path(recipe))
     if not path.is_file():
         raise PlaitError(
             f"There is no recipe {recipe}. Name a TOML file, or {', '.join(BUILT_IN)}."
         )
     try:
-        return tomllib.loads("\n".join(read_lines(path)))
+        own = tomllib.loads("\n".join(read_lines(path)))
     except tomllib.TOMLDecodeError as error:
         raise PlaitError(f"{path}: {error}.") from error
+    bases = own.pop("extends", [])
+    if not (isinstance(bases, list) and all(str(base) in BUILT_IN for base in bases)):
+        raise PlaitError(f"{path}: extends must be a list of built-in recipes.")
+    return reduce(merge, [*map(read, bases), own])
 
 
 def parse(assignments: Iterable[str]) -> Tables:

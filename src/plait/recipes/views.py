@@ -10,6 +10,7 @@ import msgspec
 from plait.errors import PlaitError
 from plait.knowledge.apertium.system import ApertiumSettings
 from plait.knowledge.dictionary.source import DictionarySettings
+from plait.knowledge.parsing.source import ParserSettings, aligned_files
 from plait.recipes import tables
 from plait.recipes.folder import VIEW_NAME
 from plait.recipes.tables import Tables
@@ -26,6 +27,14 @@ class OutputsSettings(Settings, frozen=True):
     dev: str | None = None  # likewise for a dev set that has files of its own
 
 
+class MonoSettings(Settings, frozen=True):
+    file: str  # text in the target language
+
+
+class EncoderSettings(Settings, frozen=True):
+    name: str  # of a pretrained encoder, which reads the source for each network
+
+
 class LearnedSettings(Settings, frozen=True):
     """A system that is trained on the corpus too, and translates it out of fold."""
 
@@ -35,7 +44,16 @@ class LearnedSettings(Settings, frozen=True):
     share: Annotated[float, msgspec.Meta(gt=0, le=100)] | None = None  # of the minutes
 
 
-View = ApertiumSettings | DictionarySettings | ModelSettings | OutputsSettings | LearnedSettings
+View = (
+    ApertiumSettings
+    | DictionarySettings
+    | ModelSettings
+    | OutputsSettings
+    | ParserSettings
+    | MonoSettings
+    | EncoderSettings
+    | LearnedSettings
+)
 
 
 class Kind(NamedTuple):
@@ -49,10 +67,13 @@ KINDS = {
     "dictionary": Kind(DictionarySettings, "file", "use"),
     "model": Kind(ModelSettings, "folder"),
     "outputs": Kind(OutputsSettings, "file"),
+    "tree": Kind(ParserSettings, "parser", "use"),
+    "mono": Kind(MonoSettings, "file"),
+    "encoder": Kind(EncoderSettings, "name"),
     "learned": Kind(LearnedSettings, "recipe"),
 }
 _ALIASES = {"smt": "pbmt"}
-_PLACES = "pair", "file", "folder", "dev"  # keys whose value may be a path
+_PLACES = "pair", "file", "folder", "dev", "parser", "name"  # keys whose value may be a path
 _SHORTHAND = re.compile(r"(?:(?P<name>\w+)=)?(?P<kind>[\w-]+)(?::(?P<what>.*))?", re.DOTALL)
 
 
@@ -64,8 +85,9 @@ def expand(shorthands: Iterable[str]) -> dict[str, Tables]:
         table = match and _table(match["kind"], match["what"])
         if not (match and table):
             raise PlaitError(
-                f"--with {shorthand}: write apertium:PAIR, dictionary:FILE, model:FOLDER, "
-                "outputs:FILE, or a system to train, such as smt or gru."
+                f"--with {shorthand}: write apertium:PAIR, dictionary:FILE, mono:FILE, memory, "
+                "tree:PARSER, encoder:NAME, model:FOLDER, outputs:FILE, or a system to train, "
+                "such as smt or gru."
             )
         if match["name"] in views:
             raise PlaitError(f"--with {shorthand}: two views are called {match['name']}.")
@@ -103,6 +125,25 @@ def check(name: str, table: Any) -> View:
     view = tables.check(rest, KINDS[kind].settings, f"views.{name}")
     places = {key: _at_home(path) for key in _PLACES if (path := getattr(view, key, None))}
     return msgspec.structs.replace(view, **places)
+
+
+def has_column(view: View) -> bool:
+    """Whether it gives each sentence something to read, which pairs and encoders do not."""
+    is_pairs = isinstance(view, DictionarySettings) and view.use == "pairs"
+    return not (is_pairs or isinstance(view, MonoSettings | EncoderSettings))
+
+
+def is_translation(view: View) -> bool:
+    return has_column(view) and not isinstance(view, ParserSettings)
+
+
+def supplied(view: View) -> list[Path]:
+    """The files that hold the view, if the user brings it: for the text, then for a dev set."""
+    if isinstance(view, OutputsSettings):
+        return [Path(file) for file in (view.file, view.dev) if file]
+    if isinstance(view, ParserSettings) and view.use == "aligned":
+        return [path for path in aligned_files(view) if path]
+    return []
 
 
 def _at_home(place: str) -> str:

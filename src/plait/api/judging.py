@@ -1,0 +1,48 @@
+"""Scoring systems on the dev set while a model is trained."""
+
+import random
+
+import numpy as np
+
+from plait.documents.profile import Profile
+from plait.documents.translator import Translator
+from plait.metrics.bleu import Bleu
+from plait.metrics.chrf import Chrf
+from plait.metrics.metric import Array, Metric
+from plait.metrics.significance import Bootstrap
+from plait.metrics.texts import Texts
+from plait.system import System
+from plait.text.corpus import Corpus
+
+Scores = dict[str, float]
+
+_METRICS: dict[str, Metric] = {"bleu": Bleu(), "chrf": Chrf()}
+_MOST_PAIRS = 2_000
+_SAMPLES = 1_000
+
+
+class Judge:
+    """Translates by the same path that users' text takes, but with no memory of exact matches."""
+
+    def __init__(self, dev: Corpus, profile: Profile) -> None:
+        rows = random.Random(0).sample(range(len(dev)), min(len(dev), _MOST_PAIRS))
+        self.dev, self.profile = dev.take(sorted(rows)), profile
+        self.signatures: dict[str, str] = {}
+        self._statistics: dict[tuple[float, ...], dict[str, Array]] = {}  # by the scores they gave
+
+    def __call__(self, system: System) -> Scores:
+        found = Translator(system, self.profile).propose_from(self.dev.views)
+        texts = Texts([self.dev.target], [[best.text for best, *_ in found]], self.profile.target)
+        statistics = {name: metric.statistics(texts)[0] for name, metric in _METRICS.items()}
+        scores = {name: float(m.reduce(statistics[name].sum(0))) for name, m in _METRICS.items()}
+        self.signatures = {name: metric.signature(texts) for name, metric in _METRICS.items()}
+        self._statistics[*scores.values()] = statistics
+        return scores
+
+    def p_values(self, *judged: tuple[System, Scores]) -> Scores:
+        """For the differences between two systems, each given with the scores that it got."""
+        # Scores from before a run was resumed have no statistics here.
+        keys = [s if (*s.values(),) in self._statistics else self(system) for system, s in judged]
+        pair = [self._statistics[*scores.values()] for scores in keys]
+        both = {name: np.stack([one[name] for one in pair]) for name in _METRICS}
+        return {n: Bootstrap(m, both[n], _SAMPLES, 0).p_value(0, 1) for n, m in _METRICS.items()}

@@ -1,0 +1,135 @@
+"""Choosing among several systems' best few translations, by votes that were weighed on dev.
+
+A translation earns for each word and phrase that a system's list also has, and pays for its
+length. That is minimum Bayes risk under a linear BLEU (Tromble et al. 2008), with its costs tuned.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Self
+
+import msgspec
+import numpy as np
+
+from plait.combination.pipeline import Panel, view_of
+from plait.metrics import ngrams
+from plait.metrics.bleu import ORDER
+from plait.metrics.metric import Array
+from plait.settings import Settings
+from plait.system import Candidate, Machine, System, Views
+from plait.text.words import tokens
+
+Lists = dict[str, list[list[Candidate]]]  # by system, then by sentence
+Weight = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
+
+_BLANK = Candidate("", 0.0)
+_NEVER = 1e-9  # the confidence of a translation that a system did not propose
+
+
+class Vote(Settings, frozen=True):
+    """What one system's opinion is worth."""
+
+    count: Annotated[int, msgspec.Meta(ge=1, le=16)]  # translations to ask it for
+    words: Weight = 0.0  # for each that its translations have too
+    phrases: Weight = 0.0  # likewise, of two to four words
+    sureness: Weight = 0.0  # for both, times its confidence
+    own: Weight = 0.0  # for being one of its translations
+
+
+WEIGHTS = Vote.__struct_fields__[1:]
+
+
+class RerankSettings(Settings, frozen=True):
+    votes: Annotated[dict[str, Vote], msgspec.Meta(min_length=1)]
+    length: Weight = 0.0  # for each word
+
+    def vector(self) -> Array:
+        each = (getattr(vote, name) for vote in self.votes.values() for name in WEIGHTS)
+        return np.array([*each, self.length])
+
+
+class Reranker(Panel):
+    RECIPE = RerankSettings
+    recipe: RerankSettings
+
+    def __init__(self, recipe: RerankSettings) -> None:
+        self.recipe = recipe
+
+    @classmethod
+    def load(cls, folder: Path, recipe: RerankSettings, machine: Machine) -> Self:
+        return cls(recipe)
+
+    def files(self) -> dict[str, bytes]:
+        return {}
+
+    @property
+    def reads(self) -> Sequence[str]:
+        return list(self.recipe.votes)
+
+    def consult(
+        self, systems: Mapping[str, System], views: Views, beam: int | None, count: int
+    ) -> list[list[Candidate]]:
+        votes = self.recipe.votes
+        lists = gather(systems, views, votes, beam, count)
+        if not any(lists.values()):
+            return []
+        pools, features = pooled(lists, votes)
+        scores = (features * self.recipe.vector()).sum(axis=-1).round(6)
+        ranked = []
+        for row, (pool, order) in enumerate(
+            zip(pools, np.argsort(-scores, kind="stable"), strict=True)
+        ):
+            further = (one for found in lists.values() for one in found[row])
+            texts: dict[str, float] = {}
+            for text, confidence in (*(pool[at] for at in order), *further):
+                texts.setdefault(text, confidence)
+            ranked.append([Candidate(*one) for one in texts.items() if one[0]][:count] or [_BLANK])
+        return ranked
+
+
+def gather(
+    systems: Mapping[str, System],
+    views: Views,
+    votes: Mapping[str, Vote],
+    beam: int | None = None,
+    count: int = 1,
+) -> Lists:
+    """Each voter's translations. Its best is also the view that later systems read."""
+    columns, lists = dict(views), {}
+    for name, system in systems.items():
+        if name in columns:
+            continue
+        if name in votes and votes[name].count > 1:
+            read = {view: columns[view] for view in system.reads}
+            lists[name] = system.propose_from(read, beam, max(count, votes[name].count))
+            columns[name] = [best.text for best, *_ in lists[name]]
+        else:
+            columns[name] = view_of(system, columns)
+    return {n: lists.get(n) or [[Candidate(text, 1.0)] for text in columns[n]] for n in votes}
+
+
+def pooled(lists: Lists, votes: Mapping[str, Vote]) -> tuple[list[Sequence[Candidate]], Array]:
+    """Each sentence's candidates, with blanks to fill up, and [sentences, candidates, weights]."""
+    owners = np.repeat(list(votes), [vote.count for vote in votes.values()])
+    columns = [
+        [found[rank] if rank < len(found) else _BLANK for found in lists[name]]
+        for name, vote in votes.items()
+        for rank in range(vote.count)
+    ]
+    words = [[tokens(text) for text, _ in column] for column in columns]
+    shared = ngrams.matches(words, words, ORDER)  # [voting, candidates, sentences, order]
+    lengths = ngrams.totals(words, 1)[..., 0]
+    confidences = np.array([[confidence for _, confidence in column] for column in columns])
+    is_same = (shared[..., -1] == np.maximum(lengths - ORDER + 1, 0)) & (
+        (shared[..., 0] == lengths) & (lengths[:, None] == lengths) & (lengths > 0)
+    )
+    features: list[Array] = []
+    for name in votes:
+        mine = owners == name
+        # A confidence is a mean over words, so this is the probability of the whole translation.
+        sure, size = np.maximum(confidences[mine], _NEVER), np.maximum(lengths[mine][0], 1)
+        chances = np.minimum(sure / sure[0], 1) ** size
+        expected = (shared[mine] * (chances / chances.sum(axis=0))[:, None, :, None]).sum(axis=0)
+        features += expected[..., 0], expected[..., 1:].mean(axis=-1)
+        features += sure[0] * (expected.mean(axis=-1) - lengths / 2), is_same[mine].any(axis=0)
+    return list(zip(*columns, strict=True)), np.stack([*features, lengths]).T

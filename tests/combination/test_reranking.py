@@ -1,0 +1,74 @@
+import random
+from string import ascii_lowercase
+
+import pytest
+
+from plait.combination.pipeline import Pipeline
+from plait.combination.reranking import Reranker, RerankSettings, Vote, gather, pooled
+from plait.combination.weighing import weigh
+from plait.system import Candidate, System
+
+WORDS = [letter * 3 for letter in ascii_lowercase]
+CHANCE = random.Random(0)
+TRUTH = [" ".join(CHANCE.sample(WORDS, 8)) for _ in range(300)]
+
+
+class Garbler(System):
+    """Gives its input back with a share of the words changed, differently each time."""
+
+    def __init__(self, share, seed):
+        self.share, self.seed = share, seed
+
+    def propose(self, sentences, beam=None, count=1):
+        def garbled(text, rank):
+            chance = random.Random(f"{self.seed} {rank} {text}")
+            words = ("".join(chance.sample(ascii_lowercase, 6)) for _ in text.split())
+            pairs = zip(text.split(), words, strict=True)
+            return " ".join(b if chance.random() < self.share else a for a, b in pairs)
+
+        return [[Candidate(garbled(text, n), 0.5) for n in range(count)] for text in sentences]
+
+
+def learned(systems):
+    votes = dict.fromkeys(systems, Vote(2))
+    return weigh(gather(systems, {"source": TRUTH}, votes), votes, TRUTH, "en")
+
+
+def test_features_are_expected_matches():
+    lists = {
+        "a": [[Candidate("x y z", 0.8), Candidate("x q", 0.4)]],
+        "b": [[Candidate("x y", 1.0)]],
+    }
+    pools, features = pooled(lists, {"a": Vote(2), "b": Vote(1)})
+    assert [text for text, _ in pools[0]] == ["x y z", "x q", "x y"]
+    first = 8 / 9  # the second is half as sure of each of three words
+    sureness = 0.8 * ((1 + first + first) / 4 - 1)
+    assert features[0, 2] == pytest.approx(
+        [1 + first, first / 3, sureness, 0, 2, 1 / 3, -0.25, 1, 2]
+    )
+
+
+def test_systems_that_err_apart_are_better_together_and_a_useless_one_is_left_out():
+    systems = {"a": Garbler(0.2, 1), "b": Garbler(0.2, 2), "noise": Garbler(1, 3)}
+    recipe = learned(systems)
+    assert list(recipe.votes) == ["a", "b"]
+    both = Pipeline(systems, Reranker(recipe))
+
+    def right(system):
+        return sum(a == b for a, b in zip(system.translate(TRUTH), TRUTH, strict=True))
+
+    assert right(both) > 2 * max(right(systems["a"]), right(systems["b"]))
+    assert both.translate(TRUTH[:1]) == both.translate(TRUTH)[:1]
+    assert len(both.propose(TRUTH[:1], count=6)[0]) > 4
+    assert both.propose([]) == []
+
+
+def test_a_system_that_needs_no_help_gets_none():
+    assert learned({"a": Garbler(0, 1), "b": Garbler(0.5, 2)}) is None
+
+
+def test_a_blank_never_wins_and_a_given_view_takes_its_systems_place():
+    reranker = Reranker(RerankSettings({"a": Vote(2), "b": Vote(1)}, length=-1))
+    both = Pipeline({"a": Garbler(0, 1), "b": Garbler(0, 1)}, reranker)
+    found = both.propose_from({"source": ["x y", "x y"], "b": ["", "z"]})
+    assert [best.text for best, *_ in found] == ["x y", "z"]
