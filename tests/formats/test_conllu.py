@@ -90,3 +90,8 @@ def test_damage_gives_trees_or_a_message(at, length, new):
         assert str(error).startswith("file, line ")
     else:
         assert all(sentence.tree.heads.count(0) == 1 for sentence in found)
+
+
+def test_old_mac_line_ends_are_named(tmp_path):
+    with pytest.raises(PlaitError, match="lines end in CR"):
+        read(tmp_path, SAMPLE.replace("\n", "\r"))

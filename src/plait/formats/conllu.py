@@ -43,6 +43,10 @@ def sentences(lines: Iterable[str], name: str) -> Iterator[Sentence]:
     numbered = enumerate((line.lstrip("\ufeff").strip("\t\r ") for line in lines), 1)
     for is_block, block in groupby(numbered, lambda row: bool(row[1])):
         numbers, rows = zip(*block, strict=True)
+        if any("\r" in row for row in rows):
+            raise PlaitError(
+                f"{name}, line {numbers[0]}: lines end in CR. Save it with LF or CRLF."
+            )
         if not is_block or all(row.startswith("#") for row in rows):
             continue
         count += 1
@@ -62,7 +66,8 @@ def _sentence(rows: str, number: int, line: int) -> Sentence:
     # The library would take two spaces, even within a word, for the end of a column.
     parsed = parse_token_and_metadata(_SPACES.sub(" ", rows), _FIELDS, _AS_WRITTEN)
     words: list[dict[str, Any]] = []
-    multiwords, text, covered = [], [], 0
+    text: list[str] = []
+    multiwords, covered = [], 0
     for row in parsed:
         match row["id"]:
             case (_, ".", _):  # an empty node, which is no part of the basic tree

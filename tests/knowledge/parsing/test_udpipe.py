@@ -1,6 +1,7 @@
 import gzip
 import multiprocessing
 import signal
+import sys
 import threading
 import time
 
@@ -58,6 +59,16 @@ def test_a_line_is_always_one_tree(parser):
 def test_many_workers_keep_the_order(parser):
     lines = [TEXT.replace("3", str(n)) for n in range(100)]
     assert [tree.forms[2] for tree in trees(parser, lines)] == list(map(str, range(100)))
+
+
+def test_a_forked_daemon_parses_and_ends(parser):
+    expected = parser.translate([TEXT])
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(parser.translate([TEXT]) != expected), daemon=True
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0 and parser.translate([TEXT]) == expected
 
 
 def test_training_is_silent_and_happens_once(treebank, quickly, tmp_path, monkeypatch, capfd):

@@ -3,6 +3,7 @@
 It holds the interpreter's lock, ignores Ctrl-C, writes to standard error, and trusts its files.
 """
 
+import multiprocessing
 import os
 import signal
 import tempfile
@@ -29,13 +30,20 @@ def workers(count: int, model: bytes = b"") -> Any:
 
 
 @contextmanager
-def stopping(pool: Any) -> Iterator[None]:
-    """Ends the workers at once if the block fails or is interrupted."""
+def using(pool: Any) -> Iterator[None]:
+    """Lets the block give the pool work, and ends the workers at once if it fails or is stopped."""
+    process = multiprocessing.current_process()
+    # Python forbids a daemon to have children for fear of orphans, but these follow their parent.
+    if is_daemon := process.daemon:
+        process.daemon = False
     try:
         yield
     except BaseException:
         pool.shutdown(kill_workers=True)
         raise
+    finally:
+        if is_daemon:
+            process.daemon = True
 
 
 def _start(parent: int, model: bytes) -> None:

@@ -65,7 +65,7 @@ def _train(treebank: str, tokenizer: str, tagger: str, parser: str, home: Path, 
     """Two parts train side by side, and are kept in case the run is stopped before the third."""
     stages = [home.with_suffix(suffix) for suffix in _STAGES]
     jobs = (tokenizer, "none", "none"), ("none", tagger, "none")
-    with engine.workers(min(cores, 2)) as pool, engine.stopping(pool):
+    with engine.workers(min(cores, 2)) as pool, engine.using(pool):
         waiting = {
             pool.submit(engine.train, treebank, parts): path
             for path, parts in zip(stages, jobs, strict=True)

@@ -1,6 +1,7 @@
 """A UDPipe 1 model as a part of a model, which keeps it."""
 
 import hashlib
+import multiprocessing
 import os
 import threading
 from collections.abc import Sequence
@@ -63,10 +64,13 @@ class UDPipe(Parser):
                 size, self._owner = min(self._threads, len(batches)), os.getpid()
                 self._pool = engine.workers(size, self._model)
             try:
-                with engine.stopping(self._pool):
+                with engine.using(self._pool):
                     waiting = [self._pool.submit(engine.parse, batch) for batch in batches]
                     trees = [tree for batch in waiting for tree in batch.result()]
             except engine.CRASH:
                 raise ValueError("UDPipe crashed on the model, or was killed") from None
-            self._size = size
+            if multiprocessing.parent_process():  # as it ends, it would wait for them for ever
+                self._pool.shutdown()
+            else:
+                self._size = size
         return trees
