@@ -83,9 +83,9 @@ def ours(recipes: list[Recipe], borrowed: Borrowed, steps: list[list[Batch]]) ->
     return np.diff(times).reshape(len(steps), -1)[1:].sum(0)
 
 
-def theirs(recipe: Recipe, batches: list[Batch]) -> float:
+def theirs(recipe: Recipe, layers: int, batches: list[Batch]) -> float:
     """The seconds over all batches but the first."""
-    shape, times = recipe.model, []
+    shape, name, times = recipe.model, recipe.encoders["source"].name, []
     config = transformers.BertConfig(
         vocab_size=PIECES,
         hidden_size=shape.width,
@@ -96,7 +96,7 @@ def theirs(recipe: Recipe, batches: list[Batch]) -> float:
         add_cross_attention=True,
     )
     model = transformers.EncoderDecoderModel(
-        encoder=transformers.AutoModel.from_pretrained(recipe.encoders["source"].name),
+        encoder=transformers.AutoModel.from_pretrained(name, num_hidden_layers=layers),
         decoder=transformers.BertLMHeadModel(config),
     )
     model.config.decoder_start_token_id, model.config.pad_token_id = END, PAD
@@ -157,7 +157,8 @@ def main() -> None:
     steps = [shards[start : start + count] for start in range(0, len(shards), count)]
     peak, seconds = CPU.flops(), ours(recipes, borrowed, steps)
     rates = sum(batch.size for batch in shards[count:]) / seconds
-    peer = sum(batch.size for batch in whole[1:]) / theirs(baseline, whole)
+    layers = borrowed.models["source"].model.config.num_hidden_layers
+    peer = sum(batch.size for batch in whole[1:]) / theirs(baseline, layers, whole)
     rows = [("transformers", peer, 1, None)]
     for name, rate in zip(RECIPES, rates, strict=True):
         rows.append((name, rate, rate / peer, 100 * (rates[0] / rate - 1)))

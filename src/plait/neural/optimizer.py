@@ -1,14 +1,15 @@
 """AdamW and Muon, on float32 master copies of weights that may be held in bfloat16."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import torch
 from torch import Tensor, nn
 
 from plait.settings import Amount, Count, Settings, Share
 
-_BETAS = 0.9, 0.98
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.98, "eps": 1e-9, "weight_decay": 0.0}
+_ADAM |= {"amsgrad": False, "maximize": False}
 _MOMENTUM = 0.9
 _UPDATE_SIZE = 0.33  # the root mean square of a Muon update, which lets it share Adam's rate
 # Coefficients of x, x³ and x⁵. Each is the minimax fit to 1 over the range that the one before
@@ -40,7 +41,7 @@ class Optimizer(ABC):
     MOMENTS: ClassVar[int]
 
     def __init__(self, parameter: nn.Parameter, gradient: Tensor, precision: torch.dtype) -> None:
-        self.master = parameter.data.clone()
+        self.master = parameter.data.clone(memory_format=torch.contiguous_format)
         self.gradient = gradient.view_as(self.master)
         parameter.data = self.working = parameter.data.to(precision, copy=True)
         self.moments = self.master.new_zeros(self.MOMENTS, *self.master.shape)
@@ -63,12 +64,11 @@ class Adam(Optimizer):
     MOMENTS = 2
 
     def _move(self, gradient: Tensor, count: int, rate: float) -> None:
-        (mean, square), (beta1, beta2) = self.moments, _BETAS
-        mean.lerp_(gradient, 1 - beta1)
-        square.lerp_(gradient.square_(), 1 - beta2)
-        inverse_spread = torch.add(square, 1e-18, out=gradient).rsqrt_()
-        unbias = (1 - beta2**count) ** 0.5 / (1 - beta1**count)
-        self.master.addcmul_(mean, inverse_spread, value=-rate * unbias)
+        # The kernel behind `torch.optim.Adam(fused=True)`: one pass over memory, and not six.
+        mean, square = self.moments
+        step = gradient.new_full((), count)
+        tensors = [self.master], [gradient], [mean], [square], [], [step]
+        torch._fused_adam_(*tensors, lr=rate, **_ADAM)
 
 
 class Muon(Optimizer):
