@@ -1,0 +1,1 @@
+"""Probes: small models that name the relation by which each word hangs from its head."""
