@@ -1,8 +1,6 @@
 """Choosing weights from lists of translations: minimum error rate training, smoothed.
 
-Och (2003) takes each list's best translation. Here each is taken with a probability that grows with
-its score, which makes corpus BLEU a smooth function of the weights (Smith and Eisner 2006). That
-lets a prior hold them near their defaults, the more firmly the smaller the dev set.
+A prior holds them near their defaults, the more firmly the smaller the dev set.
 """
 
 import random
@@ -12,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
 
 from plait.jit import kernel
 from plait.metrics.bleu import ORDER
+from plait.metrics.expected import ExpectedBleu
 from plait.smt.codec import Codec
 from plait.smt.menu import LANGUAGE_MODEL
 from plait.smt.recipe import Weights
@@ -31,7 +29,6 @@ _PRIOR = 10.0  # log BLEU times reference tokens, for a squared unit of distance
 _FEW_TOKENS = 4_000  # a dev set much smaller than this is mostly noise, even about length
 _CAUTION = 0.003  # log BLEU, for the same from the last round, whose lists do not see far
 _UNITS = np.maximum(1, np.abs(Weights().vector()) / 2)  # a large weight needs large changes
-_BREVITY_EDGE = 0.005
 
 
 class Lists(NamedTuple):
@@ -48,10 +45,6 @@ class Lists(NamedTuple):
         rows = np.unique(both.digests + both.sentences, return_index=True)[1]
         rows = rows[np.argsort(both.sentences[rows], kind="stable")]
         return Lists._make(column[rows] for column in both)
-
-    @property
-    def starts(self) -> Integers:
-        return np.flatnonzero(np.diff(self.sentences, prepend=-1))
 
 
 class DevSet:
@@ -118,26 +111,12 @@ def _statistics(output: Integers, ends: Integers, tokens: Integers, reference: I
 
 def improve(lists: Lists, weights: Floats, prior: Floats) -> Floats:
     """The weights with the best expected BLEU. The language model's stays, and sets the scale."""
-    starts = lists.starts
-    sentences = np.searchsorted(lists.sentences[starts], lists.sentences)
-    tokens = lists.statistics[starts, -1].sum()
-    firmness = _PRIOR / tokens * (1 + _FEW_TOKENS / tokens)
-    features = np.ascontiguousarray(
-        (lists.features - lists.features[starts][sentences]).T, np.float32
-    )
-    statistics = np.ascontiguousarray(lists.statistics.T, np.float32)
+    expected = ExpectedBleu(lists.sentences, lists.features, lists.statistics)
+    firmness = _PRIOR / expected.tokens * (1 + _FEW_TOKENS / expected.tokens)
 
-    # Sums go through einsum, whose result, unlike BLAS's, does not depend on the threads.
     def loss(trial: Floats) -> tuple[float, Floats]:
-        scores = np.einsum("f,fr->r", (_SHARPNESS * trial).astype(np.float32), features)
-        chances = np.exp(scores - np.maximum.reduceat(scores, starts)[sentences])
-        chances /= np.add.reduceat(chances, starts)[sentences]
-        value, slopes = _log_bleu(
-            np.add.reduceat(statistics * chances, starts, axis=1).sum(axis=1, dtype=np.float64)
-        )
-        gains = np.einsum("s,sr->r", slopes.astype(np.float32), statistics)
-        gains -= np.add.reduceat(chances * gains, starts)[sentences]
-        slope = _SHARPNESS * np.einsum("r,fr->f", chances * gains, features).astype(np.float64)
+        value, slope = expected(_SHARPNESS * trial)
+        slope *= _SHARPNESS
         for centre, strength in (prior, firmness), (weights, _CAUTION):
             value -= strength * np.square((trial - centre) / _UNITS).sum()
             slope -= 2 * strength * (trial - centre) / _UNITS**2
@@ -147,13 +126,3 @@ def improve(lists: Lists, weights: Floats, prior: Floats) -> Floats:
     bounds[LANGUAGE_MODEL] = weights[LANGUAGE_MODEL], weights[LANGUAGE_MODEL]
     options = {"maxiter": 40, "ftol": 1e-5}
     return np.asarray(minimize(loss, weights, jac=True, bounds=bounds, options=options).x)
-
-
-def _log_bleu(totals: Floats) -> tuple[float, Floats]:
-    """Its value and slopes, with the corner of the brevity penalty rounded off."""
-    matches, grams = totals[:ORDER] + 1, totals[ORDER:-1] + 1
-    ratio = (totals[-1] + 1) / grams[0]
-    shortfall = (ratio - 1) / _BREVITY_EDGE
-    slopes = np.concatenate([1 / matches / ORDER, -1 / grams / ORDER, [0]])
-    slopes[ORDER] += expit(shortfall) * ratio / grams[0]
-    return np.log(matches / grams).mean() - _BREVITY_EDGE * np.logaddexp(0, shortfall), slopes
