@@ -196,7 +196,6 @@ def _consensus(names: Sequence[str], dev: dict[str, Result], test: dict[str, Res
         [test[name].output for name in names],
         dev_outputs=[dev[name].output for name in names],
         dev_reference=dev[PBMT].text.references,
-        language=dev[PBMT].text.target,
     )
     return test[PBMT]._replace(output=output)
 

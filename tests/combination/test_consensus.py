@@ -20,9 +20,8 @@ RIGHT = ["the big dog sees a small cat", "a red bird likes the tree", "one house
 
 @given(st.lists(st.text("ab c.", max_size=12), min_size=2, max_size=4))
 def test_agreement_is_sacrebleus_sentence_scores(lines):
-    found = agreement([[line] for line in lines], "en")[:, :, 0]
-    metrics = sacrebleu.sentence_bleu, sacrebleu.sentence_chrf
-    expected = [[np.mean([m(b, [a]).score for m in metrics]) for b in lines] for a in lines]
+    found = agreement([[line] for line in lines])[:, :, 0]
+    expected = [[sacrebleu.sentence_chrf(b, [a]).score for b in lines] for a in lines]
     np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
@@ -40,19 +39,14 @@ def test_a_runaway_line_does_not_win():
     assert line.startswith("the dog runs")
 
 
-def test_chinese_is_counted_in_characters_whichever_file_comes_first():
-    lines = [["not translated"], ["我们今天去学校"], ["我们明天去学校"]]
-    np.testing.assert_allclose(agreement(lines, None), agreement(lines, "zh"))
-
-
 def test_a_long_text_is_done_in_blocks_with_the_same_result(monkeypatch):
     columns = [RIGHT, RIGHT[::-1], [*RIGHT[1:], ""]]
     weights = np.array([[1.0, 0, 0], [0, 0, 1], [0, 1, 0]])
-    whole = consensus.choose(columns), agreement(columns, None)
+    whole = consensus.choose(columns), agreement(columns)
     monkeypatch.setattr(consensus, "_BLOCK", 18)
     assert consensus.choose(columns, weights) == [0, 2, 1]
     assert consensus.choose(columns) == whole[0]
-    np.testing.assert_array_equal(agreement(columns, None), whole[1])
+    np.testing.assert_array_equal(agreement(columns), whole[1])
 
 
 def test_no_line_holds_a_line_break():
@@ -71,10 +65,10 @@ def test_a_dev_set_lets_one_good_system_outvote_two_bad_ones():
 def test_an_n_best_list_is_reordered_by_the_same_vote():
     class Lists(System):
         def propose(self, sentences, beam=None, count=1):
-            texts = ["no", "the big dog runs", "the big dog runs fast", "a big dog runs"]
+            texts = ["no", "the big dog runs", "the big dog ran", "a big dog runs"]
             return [[Candidate(text, 0.5) for text in texts[:count]], [Candidate("only", 0.1)]]
 
-    assert Consensus(Lists(), 4, "en").translate(["x", "y"]) == ["the big dog runs", "only"]
+    assert Consensus(Lists(), 4).translate(["x", "y"]) == ["the big dog runs", "only"]
 
 
 def test_the_command_writes_the_lines_and_spares_its_inputs(run, tmp_path):

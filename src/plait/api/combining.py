@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from plait.api.inputs import Column, FileName, Text, check_language, read_text, several
+from plait.api.inputs import Column, FileName, Text, read_text, several
 from plait.combination import consensus
 from plait.errors import PlaitError
 from plait.formats.atomic import new_folder
@@ -21,7 +21,6 @@ def combine(
     *,
     dev_outputs: Sequence[Text] = (),
     dev_reference: Text | None = None,
-    language: str | None = None,
     encoding: str = "utf-8",
 ) -> Combined:
     """For each sentence, the one of the systems' translations that the others agree with most.
@@ -36,12 +35,11 @@ def combine(
             f"To learn weights, give --dev-ref and {len(outputs)} --dev files: "
             "each system's translation of the dev set, in the same order."
         )
-    check_language(language)
     columns, weights = _read(outputs, "output", encoding), None
     if dev_reference:
         reference, *dev = (c.lines for c in _read([dev_reference, *dev_outputs], "dev", encoding))
-        weights = consensus.learn_weights(dev, reference, language)
-    chosen = consensus.choose([column.lines for column in columns], weights, language)
+        weights = consensus.learn_weights(dev, reference)
+    chosen = consensus.choose([column.lines for column in columns], weights)
     lines = (columns[at].lines[row] for row, at in enumerate(chosen))
     result = Combined(" ".join(line.splitlines()) for line in lines)  # some hold a lone CR
     names: list[str] = []

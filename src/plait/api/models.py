@@ -41,7 +41,7 @@ def load(
     if consensus > 1:
         from plait.combination.consensus import Consensus
 
-        system = Consensus(system, consensus, profile.target)
+        system = Consensus(system, consensus)
     memory = folder.memory(Path(model))
     for one in memories:
         memory |= _read_memory(one.partition(":")[2], profile)

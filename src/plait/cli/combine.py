@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from plait.cli.options import Encoding
-from plait.cli.scoring_options import Language
 from plait.errors import PlaitError
 
 OUTPUTS_HELP = "Systems' translations of one text, or else neural models' folders."
@@ -23,7 +22,6 @@ def combine(
     dev_ref: Annotated[
         Path | None, Option(metavar="FILE", help="The dev set's reference, to learn weights from.")
     ] = None,
-    language: Language = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Pick each line by consensus among systems' outputs, or make an ensemble of models."""
@@ -38,7 +36,7 @@ def combine(
     if output and output.is_file() and any(p.exists() and output.samefile(p) for p in inputs):
         raise PlaitError(f"-o {output} would overwrite an input. Choose another name.")
     lines = combining.combine(
-        outputs, dev_outputs=dev or (), dev_reference=dev_ref, language=language, encoding=encoding
+        outputs, dev_outputs=dev or (), dev_reference=dev_ref, encoding=encoding
     )
     text = "".join(f"{line}\n" for line in lines).encode()
     if output and str(output) != "-":

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from plait.metrics.bleu import Bleu
 from plait.metrics.chrf import Chrf
 from plait.metrics.metric import Array
 from plait.metrics.texts import Texts
@@ -16,39 +15,32 @@ from plait.system import Candidate, Reader, System, Views
 Columns = Sequence[Sequence[str]]  # a column for each system, or for each rank of n-best lists
 
 _BLOCK = 200_000  # pairs of translations that are scored at once, which bounds the memory
-_SAMPLE = 500  # lines of each column, whose script chooses BLEU's tokens
 
 
-def choose(
-    columns: Columns, weights: Array | None = None, language: str | None = None
-) -> list[int]:
+def choose(columns: Columns, weights: Array | None = None) -> list[int]:
     """The column to take for each sentence. `weights` is [columns], or [columns, sentences]."""
     shape = len(columns), len(columns[0])
     each = np.broadcast_to(1.0 if weights is None else weights.reshape(len(columns), -1), shape)
     return [
         at
-        for rows, scores in _blocks(columns, language)
+        for rows, scores in _blocks(columns)
         for at in _best(scores, [column[rows] for column in columns], each[:, rows])
     ]
 
 
-def agreement(columns: Columns, language: str | None) -> Array:
-    """[voters, candidates, sentences]: a candidate's BLEU and chrF with a voter as reference."""
-    return np.concatenate([scores for _, scores in _blocks(columns, language)], axis=-1)
+def agreement(columns: Columns) -> Array:
+    """[voters, candidates, sentences]: a candidate's chrF with a voter as reference."""
+    return np.concatenate([scores for _, scores in _blocks(columns)], axis=-1)
 
 
-def _blocks(columns: Columns, language: str | None) -> Iterator[tuple[slice, Array]]:
-    # From all the columns, since any one system may have left its source untranslated.
-    sample = [line for column in columns for line in column[:: len(column) // _SAMPLE + 1]]
-    bleu = Bleu(tokenize=Texts([sample], [sample], language).unspaced_tokenizer or "13a")
+def _blocks(columns: Columns) -> Iterator[tuple[slice, Array]]:
     size = max(1, _BLOCK // len(columns) ** 2)
     for start in range(0, len(columns[0]), size):
         rows = slice(start, start + size)
-        texts = Texts([columns[0][rows]], [column[rows] for column in columns], language)
-        yield rows, (bleu.pairwise(texts) + Chrf().pairwise(texts)) / 2
+        yield rows, Chrf().pairwise(Texts([], [column[rows] for column in columns]))
 
 
-def learn_weights(columns: Columns, reference: Sequence[str], language: str | None) -> Array:
+def learn_weights(columns: Columns, reference: Sequence[str]) -> Array:
     """The weights whose votes best predict which of a sentence's candidates the reference favours.
 
     Being a regression, this shares a weight between systems that say the same. Equal weights, or
@@ -56,7 +48,7 @@ def learn_weights(columns: Columns, reference: Sequence[str], language: str | No
     """
     from scipy.optimize import nnls  # slow to import
 
-    scores = agreement([reference, *columns], language)
+    scores = agreement([reference, *columns])
     scores = scores[:, 1:] - scores[:, 1:].mean(axis=1, keepdims=True)
     truth, votes = scores[0], scores[1:]
     fitted, _ = nnls(votes.reshape(len(columns), -1).T, truth.ravel())
@@ -80,8 +72,8 @@ def _best(scores: Array, columns: Columns, weights: Array) -> list[int]:
 class Consensus(Reader):
     """Puts first the one of a system's `size` best translations that the others agree with most."""
 
-    def __init__(self, system: System, size: int, language: str) -> None:
-        self.system, self.size, self.language = system, size, language
+    def __init__(self, system: System, size: int) -> None:
+        self.system, self.size = system, size
 
     def propose_from(
         self, views: Views, beam: int | None = None, count: int = 1
@@ -92,7 +84,7 @@ class Consensus(Reader):
         padded = [(found + [Candidate("", 0.0)] * self.size)[: self.size] for found in lists]
         ranks = list(zip(*padded, strict=True))
         weights = np.array([[confidence for _, confidence in rank] for rank in ranks])
-        chosen = choose([[text for text, _ in rank] for rank in ranks], weights, self.language)
+        chosen = choose([[text for text, _ in rank] for rank in ranks], weights)
         return [
             [found[at], *found[:at], *found[at + 1 :]][:count]
             for found, at in zip(lists, chosen, strict=True)

@@ -25,14 +25,6 @@ class Bleu(WordMetric, frozen=True):
         nearest = np.abs(lengths - totals[..., :1]).argmin(axis=0, keepdims=True)
         return np.concatenate([matches, totals, np.take_along_axis(lengths, nearest, 0)[0]], -1)
 
-    def pairwise(self, texts: Texts) -> Array:
-        """Sentence scores of the outputs against each other: [as reference, scored, sentences]."""
-        _, outputs = self.tokens(texts)
-        matches, totals = ngrams.matches(outputs, outputs, ORDER), ngrams.totals(outputs, ORDER)
-        lengths = np.broadcast_to(totals[:, None, :, :1], (*matches.shape[:3], 1))
-        parts = matches, np.broadcast_to(totals, matches.shape), lengths
-        return self.sentence_scores(np.concatenate(parts, axis=-1))
-
     def reduce(self, totals: Array) -> Array:
         return _bleu(totals, effective_order=False)
 
