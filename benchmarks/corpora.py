@@ -1,4 +1,4 @@
-"""The same untuned command on other languages, and on a corpus of 200 pairs.
+"""The same untuned network on other languages, and on a corpus of 200 pairs.
 
     python benchmarks/corpora.py DATA [WORK]
 
@@ -29,7 +29,7 @@ def first_pairs(corpus: Path, count: int, folder: Path) -> Path:
 
 def measure(corpus: Path, folder: Path) -> dict[str, Any]:
     source, target = corpus.name.split("-")[-2:]
-    result = train(corpus, source, target, folder, "--minutes", 5)
+    result = train(corpus, source, target, folder, "--recipe", "transformer", "--minutes", 5)
     output = lines(folder / "test", target)
     faults = sum(not line.strip() or bool(LOOP.search(line)) for line in output)
     return result | {"faults": faults, "lines": len(output)}

@@ -53,9 +53,11 @@ def tables(corpus: Path, work: Path) -> Iterator[Table]:
         ),
         "The same, beside a busy process": measured("busy", partial(beside_a_busy_process, corpus)),
         "Plait, a quarter of Eole's time": measured(
-            "quarter", lambda f: ours(f, "--minutes", quarter)
+            "quarter", lambda f: ours(f, "--recipe", "transformer", "--minutes", quarter)
         ),
-        "Plait, --minutes 5": measured("five", lambda f: ours(f, "--minutes", 5)),
+        "Plait, --minutes 5": measured(
+            "five", lambda f: ours(f, "--recipe", "transformer", "--minutes", 5)
+        ),
     }
     yield Table(
         ["Training", "Seconds", "Tokens/s", "Against Eole", "Peak GB", "Test BLEU"],
