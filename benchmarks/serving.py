@@ -9,6 +9,7 @@ of them, and each answer is checked against the batch's. The clients share the s
 import argparse
 import asyncio
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -19,6 +20,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from libretranslate_aio import LibreTranslate
+from libretranslatepy import LibreTranslateAPI
 from measure import PLAIT
 
 import plait
@@ -77,6 +80,15 @@ async def crowd(port: int, cases: Iterator[Case], clients: int) -> list[Reply]:
     return [reply for replies in each for reply in replies]
 
 
+def libraries(port: int, line: str, source: str, target: str) -> list[str]:
+    """What each client library gets for a line."""
+    os.environ["no_proxy"] = "127.0.0.1"
+    url = f"http://127.0.0.1:{port}"
+    with LibreTranslate(base_url=url) as theirs:
+        found = theirs.translate(line, source=source, target=target).translated_text
+    return [found, LibreTranslateAPI(url).translate(line, source, target)]
+
+
 def megabytes(process: int) -> float:
     """Resident memory."""
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process)])) * 1024 / 1e6
@@ -88,6 +100,7 @@ def main(model: str, file: Path, requests: int, clients: int) -> None:
     bodies = (json.dumps(pair | {"q": line}).encode() for line in lines)
     cases, rows = cycle(map(Case, bodies, translator.translate(lines))), []
     with server(model) as (process, port):
+        agree = libraries(port, lines[0], **pair) == translator.translate(lines[:1]) * 2
         alone = asyncio.run(crowd(port, islice(cases, ALONE), 1))
         for done in range(1, ROUNDS + 1):
             start = time.perf_counter()
@@ -107,6 +120,7 @@ def main(model: str, file: Path, requests: int, clients: int) -> None:
     median = 1000 * statistics.median(reply.seconds for reply in alone)
     bad = sum(reply.failed or reply.wrong for reply in alone)
     print(f"\nOne client: {median:.1f} ms at the median, and {bad} of {ALONE} failed or wrong.")
+    print(f"libretranslate-aio and libretranslatepy got {'the same' if agree else 'another'} text.")
 
 
 if __name__ == "__main__":

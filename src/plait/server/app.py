@@ -65,9 +65,11 @@ def create(shelf: Shelf, access: Access) -> FastAPI:
 
 
 def _add_protocol(app: FastAPI, service: Service, access: Access) -> None:
-    @app.post("/translate")
     async def translate(request: Request) -> Response:
         return Json(await service.translate(await read(request, Translation, access)))
+
+    # A bare route, since FastAPI's own would add a third to a request's time in this thread.
+    app.add_route("/translate", translate, ["POST"])
 
     @app.post("/detect")
     async def detect(request: Request) -> Response:

@@ -8,6 +8,7 @@ import polib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml import etree
 
 from plait.errors import PlaitError
 
@@ -129,6 +130,7 @@ def test_arguments_that_change_places_are_numbered_or_kept_in_order(through):
         ("The &house", "Le m&aison"),
         ("_Cat", "_Chat"),
         ("The dog_name and R&D", "Le dog_name et R&D"),
+        ("The {{ big_dog|red }} sees", "Le {{ big_dog|red }} voit"),
         ("A <b>red</b> dog", "Un chien <b>rouge</b>"),
         (
             "The {n, plural, one {# dog} other {# dogs in {place}}}",
@@ -185,3 +187,18 @@ def test_djangos_catalogues(through, check, data, language):
     check(output)
     for old, new in zip(polib.pofile(text), polib.pofile(output), strict=True):
         assert str(old) == str(new) if old.translated() else new.fuzzy
+
+
+@pytest.mark.parametrize("system", ["copy", "backwards", "one word"])
+def test_real_messages_keep_their_placeholders_and_tags(through, check, data, system):
+    catalogue = polib.pofile(data / "formats/django.en-tr.po")
+    sources = etree.parse(data / "formats/symfony-validators.en-tr.xlf").iter("{*}source")
+    catalogue += (polib.POEntry(msgctxt=str(n), msgid=s.text) for n, s in enumerate(sources))
+    for entry in catalogue:
+        entry.msgstr, entry.msgstr_plural = "", dict.fromkeys(entry.msgstr_plural, "")
+    check(output := through(".po", str(catalogue), system, "tr"))
+    syntax = re.compile(r"%(?:\(\w+\))?[sdr]|\{\{ \w+ \}\}|</?\w[^<>]*>|\|")
+    for entry in polib.pofile(output):
+        source, text = entry.msgid_plural or entry.msgid, entry.msgstr_plural.get(1, entry.msgstr)
+        assert sorted(syntax.findall(text)) == sorted(syntax.findall(source))
+        assert text == source or system != "copy"
