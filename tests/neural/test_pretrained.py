@@ -51,6 +51,22 @@ def test_each_window_has_the_states_that_transformers_gives_it(place, encoder, e
     assert len(ours) == 2 and all(layer.isfinite().all() for layer in ours)
 
 
+@pytest.mark.parametrize("kind", ["distilbert", "electra", "albert", "deberta-v2", "modernbert"])
+def test_other_families_can_be_shortened_tuned_quantised_and_kept(kind, encoders, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(encoders.bert)
+    sizes = {"hidden_size": 24, "num_attention_heads": 2, "num_hidden_layers": 3, "pad_token_id": 0}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **sizes)
+    transformers.AutoModelForMaskedLM.from_config(config).save_pretrained(tmp_path / "whole")
+    tokenizer.save_pretrained(tmp_path / "whole")
+    encoder = Pretrained.open(tmp_path / "whole").lowest(2)
+    batch, body = padded(encoder.tokenize(LINES)), encoder.body(tuned_layers=1)
+    layers = body(*batch)
+    assert len(layers) == 2 and layers[-1].requires_grad
+    encoder.save(tmp_path / "kept")
+    quick = ByLength(Pretrained.load(tmp_path / "kept").body().requires_grad_(False))(*batch)
+    torch.testing.assert_close(quick[-1][batch[1]], layers[-1][batch[1]], atol=0.1, rtol=0)
+
+
 @given(st.lists(st.sampled_from(["hund", "katze", " ", "7", "猫", "[SEP]", *SLOTS]), max_size=40))
 def test_no_character_is_cut_and_each_slot_has_a_subword(encoder, parts):
     line = "".join(parts)

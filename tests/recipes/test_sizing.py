@@ -74,3 +74,11 @@ def test_a_bad_recipe_names_the_line_or_the_choices(tmp_path):
         tables.read(tmp_path / "bad.toml")
     with pytest.raises(PlaitError, match="transformer"):
         tables.read("transfromer")
+
+
+def test_epochs_are_counted_in_the_batches_that_the_recipe_asks_for():
+    def dropout(tokens):
+        given, facts = {"training": {"batch_tokens": tokens}}, sizing.Facts(100_000, 80)
+        return sizing.complete(given, facts, Budget(steps=100), Hardware.find("cpu")).model.dropout
+
+    assert (dropout(1_000), dropout(20_000)) == (0, 0.2)

@@ -52,7 +52,8 @@ def layer_states(
         spans = Text(views, recipe, system.subwords, borrowed).spans(name)
         tokens, feeds = inputs(views, recipe, system.subwords, borrowed)
         columns: dict[str, Column | Feed] = {**tokens, **feeds}
-        lengths, found = np.array([list(map(len, spans))]), {}
+        lengths = np.array([list(map(len, spans))])
+        found: dict[int, Tensor] = {}
         for rows in cut(np.argsort(lengths[0]), lengths, _TOKENS):
             batch = {n: torch.from_numpy(c.padded(rows)).to(device) for n, c in columns.items()}
             memory = network.encode(batch, until=name)[name]

@@ -67,8 +67,9 @@ class Adam(Optimizer):
         # The kernel behind `torch.optim.Adam(fused=True)`: one pass over memory, and not six.
         mean, square = self.moments
         step = gradient.new_full((), count)
-        tensors = [self.master], [gradient], [mean], [square], [], [step]
-        torch._fused_adam_(*tensors, lr=rate, **_ADAM)
+        torch._fused_adam_(
+            [self.master], [gradient], [mean], [square], [], [step], lr=rate, **_ADAM
+        )
 
 
 class Muon(Optimizer):

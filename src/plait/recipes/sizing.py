@@ -106,6 +106,9 @@ def complete(
     """The recipe that has every `given` setting. Under a step budget, speed plays no part."""
     shards = min(hardware.threads, 8) if hardware.is_cpu else 1
     batch = max(2000, 500 * shards) if hardware.is_cpu else 4096
+    if isinstance(training := given.get("training"), dict):
+        asked = training.get("batch_tokens")
+        batch = asked if isinstance(asked, int) and asked > 0 else batch
     views = [view for view in views if view not in trees]
     operations = _operations(budget, hardware) * processes
     given, load = _with_modes(given, init, facts, operations, hardware)

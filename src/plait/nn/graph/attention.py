@@ -1,6 +1,7 @@
 """Graph attention (Veličković et al. 2018): equations 1 and 2 of the SGB paper."""
 
 import math
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -54,7 +55,7 @@ class GraphLayer(nn.Module):
                 kinds = graph.relations * DIRECTIONS + graph.directions
                 carried = carried + pick(self.labels.weight, kinds)
             values, sources = torch.cat([values, carried]), len(x) + np.arange(len(sources))
-        run = _Attend.apply if supports(values) else attend
+        run: Callable[..., Tensor] = _Attend.apply if supports(values) else attend
         y = run(values, self.vectors.weight, graph.starts, sources, self.settings.heads)
         y = _ACTIVATIONS[self.settings.activation](y)
         out: Tensor = self.exit(y) if self.exit else y
@@ -105,9 +106,10 @@ class _Attend(torch.autograd.Function):
         ctx: Any, values: Tensor, vectors: Tensor, starts: Indices, sources: Indices, heads: int
     ) -> Tensor:
         ctx.save_for_backward(values, vectors)
-        ctx.edges = starts, sources, *np.empty((2, len(sources), heads), np.float32)
+        energies, weights = np.empty((2, len(sources), heads), np.float32)
+        ctx.edges = edges = starts, sources, energies, weights
         out = values.new_empty(len(starts) - 1, values.shape[1])
-        kernels.attend(as_rows(values), as_rows(vectors), *ctx.edges, as_rows(out))
+        kernels.attend(as_rows(values), as_rows(vectors), *edges, as_rows(out))
         return out
 
     @staticmethod
