@@ -138,7 +138,8 @@ def _cell(gat: GatSettings, layers: int, heads: int, splits: int) -> list[Job]:
 
 
 def _listed(places: Places) -> list[str]:
-    return list(map(os.fspath, [places] if isinstance(places, str | os.PathLike) else places))
+    several = [places] if isinstance(places, str | os.PathLike) else places
+    return [os.fspath(place) for place in several]
 
 
 def _files(treebank: Places) -> list[Path]:

@@ -9,12 +9,13 @@ from torch import Tensor
 
 from plait.analysis.probes.fitting import Batch, Classifier, Probe, Schedule, Task
 from plait.analysis.probes.words import among, coded, numbered
-from plait.nn.graph.attention import GraphAttention, GraphSettings, pick
+from plait.nn.graph.attention import GraphAttention, GraphLayer, GraphSettings, pick
 from plait.nn.graph.edges import Graph
 from plait.nn.layers import Vectors, initialize
 from plait.settings import Count, Settings, Share
 
 _MOST_WORDS = 30_000
+_SIGMOID_GAIN = 4  # undoes its slope, or each layer would leave the words more alike
 _Counts = Annotated[tuple[Count, ...], msgspec.Meta(min_length=1)]
 
 
@@ -47,6 +48,9 @@ class GatProbe(Probe):
         )
         self.attention = GraphAttention(settings.width, shape)
         self.classify = Classifier(2 * settings.width, len(task.relations))
+        for module in self.attention.modules():
+            if isinstance(module, GraphLayer) and settings.activation == "sigmoid":
+                module.project.deviation *= _SIGMOID_GAIN
         initialize(self, task.seed)
 
     def forward(self, batch: Batch) -> Tensor:
