@@ -3,9 +3,9 @@
     python benchmarks/pretrained.py DATA
 
 The models are the SGB paper's from German, with 8,000 target pieces, on Multi30k in bfloat16. The
-peer is an EncoderDecoderModel of the same size under its Trainer, and gets Plait's batches of like
-length. Plait's three models take turns on the same batches. A tree's shape does not change its
-cost, so each word hangs from the one before.
+peer is an EncoderDecoderModel of the same size under its Trainer: on shuffled sentences, as it
+batches by default, and on Plait's batches of like length. Plait's three models take turns on the
+same batches. A tree's shape does not change its cost, so each word hangs from the one before.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import time
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -65,8 +66,23 @@ def operations(recipe: Recipe, borrowed: Borrowed, batch: Batch) -> float:
     return 6 * (weights + (decoder + PIECES * shape.width) * batch.size)
 
 
-def ours(recipes: list[Recipe], borrowed: Borrowed, steps: list[list[Batch]]) -> np.ndarray:
-    """The seconds that each recipe takes over all steps but the first."""
+def in_products(trainer: Trainer, shards: list[Batch]) -> float:
+    """The share of a step that goes on matrix products. The profiler sees only its own thread."""
+
+    def in_turn(work, tasks):
+        return list(map(work, tasks))
+
+    trainer.workers = SimpleNamespace(map=in_turn, share=in_turn)
+    with torch.profiler.profile() as profile:
+        start = time.perf_counter()
+        trainer.step(shards, 0.0)
+        seconds = time.perf_counter() - start
+    products = (one for one in profile.key_averages() if one.key.rstrip("_").endswith("mm"))
+    return sum(one.self_cpu_time_total for one in products) / 1e6 / seconds
+
+
+def ours(recipes: list[Recipe], borrowed: Borrowed, steps: list[list[Batch]]):
+    """The seconds that each recipe takes over all steps but the first, and `in_products`."""
     with Workers(CPU.threads) as workers:
         trainers = []
         for recipe in recipes:
@@ -80,11 +96,12 @@ def ours(recipes: list[Recipe], borrowed: Borrowed, steps: list[list[Batch]]) ->
             for trainer in trainers:
                 trainer.step(shards, 0.0)
                 times.append(time.perf_counter())
-    return np.diff(times).reshape(len(steps), -1)[1:].sum(0)
+        [share] = workers.map(partial(in_products, trainers[0]), steps[-1:])
+    return np.diff(times).reshape(len(steps), -1)[1:].sum(0), share
 
 
 def theirs(recipe: Recipe, layers: int, batches: list[Batch]) -> float:
-    """The seconds over all batches but the first."""
+    """Target tokens a second, over all batches but the first."""
     shape, name, times = recipe.model, recipe.encoders["source"].name, []
     config = transformers.BertConfig(
         vocab_size=PIECES,
@@ -123,18 +140,21 @@ def theirs(recipe: Recipe, layers: int, batches: list[Batch]) -> float:
             report_to="none",
             disable_tqdm=True,
         )
-        transformers.Trainer(model, arguments, collate, batches, callbacks=[Clock()]).train()
-    return times[-1] - times[0]
+        trainer = transformers.Trainer(model, arguments, collate, batches, callbacks=[Clock()])
+        trainer.remove_callback(transformers.PrinterCallback)
+        trainer.train()
+    return sum(batch.size for batch in batches[1:]) / (times[-1] - times[0])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--steps", type=int, default=5, help="after one to warm up")
+    parser.add_argument("--steps", type=int, default=4, help="after one to warm up")
     parser.add_argument("--set", action="append", default=[], help="as in plait train")
     given = parser.parse_args()
     tune_memory()
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     source, target = (
         read_lines(next((given.data / "multi30k-de-en").glob(f"train.{side}*")))[:PAIRS]
         for side in ("de", "en")
@@ -155,17 +175,25 @@ def main() -> None:
 
     shards, whole = batches(count := baseline.training.shards), batches(1)
     steps = [shards[start : start + count] for start in range(0, len(shards), count)]
-    peak, seconds = CPU.flops(), ours(recipes, borrowed, steps)
+    peak, (seconds, share) = CPU.flops(), ours(recipes, borrowed, steps)
     rates = sum(batch.size for batch in shards[count:]) / seconds
     layers = borrowed.models["source"].model.config.num_hidden_layers
-    peer = sum(batch.size for batch in whole[1:]) / theirs(baseline, layers, whole)
-    rows = [("transformers", peer, 1, None)]
+    chance = np.random.default_rng(0)
+    shuffled = [
+        examples.batch(chance.choice(len(source), len(b.target)), CPU.device) for b in whole
+    ]
+    default, best = (theirs(baseline, layers, some) for some in (shuffled, whole))
+    blank = None, None, None
+    rows = [("transformers, shuffled", default, *blank), ("transformers, by length", best, *blank)]
     for name, rate in zip(RECIPES, rates, strict=True):
-        rows.append((name, rate, rate / peer, 100 * (rates[0] / rate - 1)))
-    header = "", "Target tokens/s", "Ratio", "Time over the baseline's (%)"
-    print(tabulate(rows, header, "github", floatfmt=("", ".0f", ".2f", ".0f")))
+        rows.append((name, rate, rate / default, rate / best, 100 * (rates[0] / rate - 1)))
+    header = "", "Target tokens/s", "× shuffled", "× by length", "Graph's cost (%)"
+    print(tabulate(rows, header, "github", floatfmt=("", ".0f", ".2f", ".2f", ".0f")))
     reached = sum(operations(baseline, borrowed, batch) for batch in shards[count:]) / seconds[0]
-    print(f"\nThe baseline reaches {reached / peak:.0%} of the {peak / 1e9:.0f} GFLOP/s of {CPU}.")
+    print(
+        f"\nThe baseline spends {share:.0%} of its time in matrix products. Without its padding, it "
+        f"reaches {reached / peak:.0%} of the {peak / 1e9:.0f} GFLOP/s of {CPU}."
+    )
 
 
 if __name__ == "__main__":
