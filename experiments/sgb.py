@@ -77,12 +77,19 @@ SMALL: Settings = {
     "model.dropout": 0.05,
     "decoder.layers": 1,
     "optimizer.learning_rate": 0.005,
+    "training.batch_tokens": 600,
+    "training.shards": 1,
 }
-BATCH: Settings = {"training.batch_tokens": 300, "training.shards": 1}
-# A step that fine-tunes costs twenty that do not, so the decoder first learns on frozen states.
+# Fine-tuning costs several times more for each token, so the decoder first learns on frozen states.
 # The rate falls only while tuning, or the untuned weights might be the best on dev, and be kept.
 BEFORE_TUNING: Settings = {"optimizer.cooldown": 0.0}
-TUNING = BATCH | {"encoders.source.tuned": True, "model.dropout": 0.05, "optimizer.warmup": 5}
+TUNING: Settings = {
+    "encoders.source.tuned": True,
+    "model.dropout": 0.05,
+    "optimizer.warmup": 5,
+    "training.batch_tokens": 300,
+    "training.shards": 1,
+}
 SCALES = {
     "paper": Scale(
         berts={code: _papers(code, (100_000, 500_000, 1_000_000)) for code in LANGUAGES},
@@ -97,14 +104,14 @@ SCALES = {
     ),
     "quick": Scale(
         berts={
-            "de": Family(OURS, {6_000: 700}, 300, "google-bert/bert-base-german-cased", 80),
-            "zh": Family(OURS, {3_000: 300}, 150, "google-bert/bert-base-chinese"),
-            "ru": Family(OURS, {3_000: 300}, 150, "google-bert/bert-base-multilingual-cased"),
+            "de": Family(OURS, {5_000: 250}, 200, "google-bert/bert-base-german-cased", 60),
+            "zh": Family(OURS, {2_000: 80}, 100, "google-bert/bert-base-chinese"),
+            "ru": Family(OURS, {2_000: 80}, 100, "google-bert/bert-base-multilingual-cased"),
         },
-        xlmrs={"de": Family(OURS, {2_000: 300}, 150, "FacebookAI/xlm-roberta-base")},
-        settings=SMALL | BATCH,
+        xlmrs={"de": Family(OURS, {1_500: 80}, 100, "FacebookAI/xlm-roberta-base")},
+        settings=SMALL,
         dev=100,
-        test=300,
+        test=200,
         metrics={"BLEU": "bleu", "chrF": "chrf"},
         sentence_metric="chrf",
         probe="plait",
@@ -166,7 +173,7 @@ class Language(NamedTuple):
 
 def train(lab: Lab, data: Path, code: str, family: Family, scale: Scale) -> dict[int, Engines]:
     """The engines at each size. The largest BERT baseline is also trained with a second seed."""
-    whole = lab.read(_corpus(data, code), code, "en")
+    whole = lab.read(corpus_of(data, code), code, "en")
     encoder = (f"encoder:{family.encoder}:frozen",) if family.encoder else ()
     trees = *encoder, _parser(data, code)
     settings = scale.settings | (BEFORE_TUNING if family.tuning_steps else {})
@@ -262,7 +269,7 @@ class Desk:
         return dict(json.loads(record.read_bytes()))
 
 
-def _corpus(data: Path, code: str) -> Path:
+def corpus_of(data: Path, code: str) -> Path:
     found = {path.parent for path in data.glob(f"*-{code}-en/train.{code}*")}
     if len(found) != 1:
         raise plait.PlaitError(
@@ -523,7 +530,7 @@ def experiment(lab: Lab, data: Path, name: str) -> None:
     scale, languages = SCALES[name], {}
     codes = [code for code in LANGUAGES if code in (lab.only or LANGUAGES)]
     for code in codes:  # so that nothing is found missing after hours of training
-        _corpus(data, code)
+        corpus_of(data, code)
         _parser(data, code)
     for code, desk in {code: Desk(lab, data, code, scale) for code in codes}.items():
         sizes, xlmr = train(lab, data, code, scale.berts[code], scale), {}
