@@ -49,7 +49,9 @@ class Scale:
     cuts: dict[str, str]  # what each part leaves out
 
 
-QUICK_GAT = {
+QUICK_GAT = {"gat.epochs": 15, "gat.batch": 16, "gat.learning_rate": 1e-3}
+QUICK_GRID = {
+    "grid.layers": [2, 4, 6],
     "gat.width": 192,
     "gat.epochs": 6,
     "gat.batch": 32,
@@ -95,8 +97,8 @@ SCALES = {
         pairs=(2_000, 20, 20),
         steps=80,
         splits=1,
-        gat={"gat.epochs": 15, "gat.batch": 16, "gat.learning_rate": 1e-3},
-        grid=QUICK_GAT,
+        gat=QUICK_GAT,
+        grid=QUICK_GRID,
         bert=QUICK_GAT
         | {
             "tuned.layers": 6,
@@ -115,9 +117,9 @@ SCALES = {
         cuts={
             "best": "The GAT has the papers' shape, and trains for 15 epochs at 1e-3, not 2e-5.",
             "grid": "These GATs are 192 wide, not 768, and train for 6 epochs with Muon.",
-            "bert": "The GAT is the grid's. BERT keeps its lowest 6 layers and tunes the top 2 of "
-            "those: for 2 epochs on the treebank, and then for 80 steps on 2,000 pairs. Chinese "
-            "has bert-base-chinese, and Russian has multilingual BERT.",
+            "bert": "The GAT trains for 15 epochs at 1e-3. BERT keeps its lowest 6 layers and "
+            "tunes the top 2 of those, at higher rates: for 2 epochs on the treebank, and then for "
+            "80 steps on 2,000 pairs. Chinese has bert-base-chinese, and Russian has mBERT.",
         },
     ),
 }

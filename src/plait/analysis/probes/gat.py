@@ -20,7 +20,8 @@ _Counts = Annotated[tuple[Count, ...], msgspec.Meta(min_length=1)]
 
 
 class GatSettings(Schedule, frozen=True):
-    epochs: Count = 50
+    epochs: Count = 100  # the papers' rate is very low
+    batch: Count = 4
     width: Count = 768
     layers: Count = 2
     heads: Count = 4
