@@ -5,6 +5,7 @@ and where they are close, they are better together. The rules here only say what
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from msgspec.structs import replace as changed
@@ -14,14 +15,18 @@ from plait.combination.reranking import Reranker, RerankSettings, Vote, gather
 from plait.combination.weighing import weigh
 from plait.knowledge.apertium.system import ApertiumSettings
 from plait.knowledge.memory import Memory
+from plait.neural.system import NeuralSystem
 from plait.recipes.folder import NETWORK
 from plait.recipes.plan import Plan
 from plait.recipes.shelf import Shelf
 from plait.recipes.sizing import Facts
 from plait.recipes.views import LearnedSettings, ModelSettings, OutputsSettings
+from plait.smt.system import StatisticalSystem
 from plait.system import Outcome, Part, Point
 
-_LIST = 4  # translations that a trained system proposes: more gained nothing
+_Ranking = NeuralSystem | StatisticalSystem | Memory  # systems that say how sure they are
+_LIST = 4  # translations that each of those proposes: more gained nothing
+_WEIGHING, _LISTING = 1.0, 2.5  # for each system: seconds, and times as long as scoring it took
 _SETTING_UP, _TOKENS_A_SECOND = 6.0, 25_000  # a statistical system's seconds, and a thread's rate
 _SMALL = 1_000_000  # tokens: past this, phrases have only been worth a small part of the time
 _MOST_SHARE, _MOST_SHARE_IF_LARGE, _AMPLE_SHARE = 0.6, 0.1, 0.12
@@ -59,25 +64,26 @@ def _contenders(plan: Plan) -> dict[str, LearnedSettings]:
 
 
 def seconds(plan: Plan, shelf: Shelf) -> float:
-    """About how long `settle` will take, going by what scoring each view took."""
-    taken = shelf.seconds.values()
-    return 1 + 2 * sum(taken) + 4 * max(taken) if plan.chooses and taken else 0
+    """About how long `settle` will take, if systems yet to come are as slow as the slowest."""
+    if not (plan.chooses and shelf.seconds):
+        return 0
+    slowest = max(shelf.seconds.values())
+    names = {*shelf.seconds, *plan.inner, NETWORK}
+    return sum(_WEIGHING + _LISTING * shelf.seconds.get(name, slowest) for name in names)
 
 
 def settle(plan: Plan, shelf: Shelf, outcome: Outcome) -> Outcome:
     """What the dev set makes of the last learner's outcome."""
-    if not plan.chooses or NETWORK in shelf.views:
+    if not plan.chooses:
         return _without_useless_matches(shelf, outcome) if outcome.finished else outcome
     if not shelf.scores:
         return outcome
     shelf.keep(NETWORK, outcome.system, outcome.kept.scores)
     single = best(shelf, outcome)
-    if outcome.interrupted or not outcome.finished:
-        return single
-    try:
-        return max([single, *_reranked(plan, shelf, outcome)], key=_merit)
-    except KeyboardInterrupt:
-        return single
+    if outcome.finished and not outcome.interrupted:
+        with suppress(KeyboardInterrupt):
+            return max([single, *_reranked(shelf, outcome)], key=_merit)
+    return single._replace(finished=False)  # the same command will weigh them
 
 
 def best(shelf: Shelf, outcome: Outcome) -> Outcome:
@@ -96,14 +102,13 @@ def _merit(outcome: Outcome) -> float:
     return sum(outcome.kept.scores.values())
 
 
-def _reranked(plan: Plan, shelf: Shelf, outcome: Outcome) -> Iterator[Outcome]:
-    job, trained = shelf.job, {*plan.inner, NETWORK}
+def _reranked(shelf: Shelf, outcome: Outcome) -> Iterator[Outcome]:
+    job = shelf.job
     job.watcher.say(f"Weighing {', '.join(shelf.scores)} on dev.")
-    systems = shelf.cached | {name: shelf.views[name] for name in trained}
-    votes = {name: Vote(_LIST if name in trained else 1) for name in shelf.scores}
-    lists = gather(systems, job.dev.views, votes)
+    votes = {n: Vote(_LIST if isinstance(shelf.views[n], _Ranking) else 1) for n in shelf.scores}
+    lists = gather(shelf.cached, job.dev.views, votes)
     if recipe := weigh(lists, votes, job.dev.target, job.languages.target):
-        scores = job.validate(chain(systems, reranker := Reranker(recipe)))
+        scores = shelf.validate(reranker := Reranker(recipe))
         yield outcome._replace(system=reranker, kept=changed(outcome.kept, scores=scores))
 
 

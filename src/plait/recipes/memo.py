@@ -1,6 +1,7 @@
 """Doing nothing twice while a plan is trained: neither a view's translations, nor its training."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -34,10 +35,14 @@ def store(name: str, part: Part) -> None:
 
 
 class Remembered(Reader):
-    """A system whose best translations are cached by its content and theirs."""
+    """A system whose best translations are cached by its content and theirs.
+
+    Longer lists are only wanted for the dev set, and are kept in memory.
+    """
 
     def __init__(self, system: System) -> None:
         self.system, self.translates = system, system.translates
+        self._lists: dict[int, dict[str, list[Candidate]]] = defaultdict(dict)  # by count
 
     @property
     def reads(self) -> Sequence[str]:
@@ -50,9 +55,15 @@ class Remembered(Reader):
     def propose_from(
         self, views: Views, beam: int | None = None, count: int = 1
     ) -> list[list[Candidate]]:
-        def compute(rows: list[int]) -> list[Candidate]:
+        def propose(rows: list[int]) -> list[list[Candidate]]:
             some = {name: [views[name][row] for row in rows] for name in self.reads}
-            return [candidates[0] for candidates in self.system.propose_from(some)]
+            return self.system.propose_from(some, None, count)
 
         keys = ["\n".join(row) for row in zip(*(views[name] for name in self.reads), strict=True)]
-        return [[Candidate(text, 1.0)] for text in remembered(self._name, keys, compute)]
+        if count == 1:
+            texts = remembered(self._name, keys, lambda rows: [best for best, *_ in propose(rows)])
+            return [[Candidate(text, 1.0)] for text in texts]
+        known = self._lists[count]
+        if new := {key: row for row, key in enumerate(keys) if key not in known}:
+            known.update(zip(new, propose(list(new.values())), strict=True))
+        return [known[key] for key in keys]

@@ -9,6 +9,7 @@ import msgspec
 from plait.combination.folds import FoldSettings
 from plait.errors import PlaitError
 from plait.recipes import tables, views
+from plait.recipes.folder import NETWORK
 from plait.recipes.syntax import with_encoder
 from plait.recipes.tables import Tables
 from plait.recipes.views import EncoderSettings, LearnedSettings, View, has_column, is_translation
@@ -58,6 +59,8 @@ class Plan:
             if head.learner == "statistical" and table["kind"] == "dictionary":
                 table.setdefault("use", "pairs")
         found = {n: views.check(n, table) for n, table in tables.merge(added, head.views).items()}
+        if NETWORK in found:
+            raise PlaitError(f"The name {NETWORK} is kept for the model's own. Choose another.")
         names = dict.fromkeys([*inherited, *found])
         reads = [name for name in names if name not in found or has_column(found[name])]
         trees = {
