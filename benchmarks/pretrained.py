@@ -191,8 +191,8 @@ def main() -> None:
     print(tabulate(rows, header, "github", floatfmt=("", ".0f", ".2f", ".2f", ".0f")))
     reached = sum(operations(baseline, borrowed, batch) for batch in shards[count:]) / seconds[0]
     print(
-        f"\nThe baseline spends {share:.0%} of its time in matrix products. Without its padding, it "
-        f"reaches {reached / peak:.0%} of the {peak / 1e9:.0f} GFLOP/s of {CPU}."
+        f"\nThe baseline spends {share:.0%} of its time in matrix products. Without its padding, "
+        f"it reaches {reached / peak:.0%} of the {peak / 1e9:.0f} GFLOP/s of {CPU}."
     )
 
 

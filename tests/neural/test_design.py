@@ -222,7 +222,7 @@ def test_a_task_that_needs_the_tree_is_learned_only_with_it(name, encoder, toy, 
     views = {"source": [" ".join(words)] * 200, "tree": [star(words, word) for word in centres]}
     corpus = Corpus(views, centres)
     place = Languages("de", "de"), corpus, Machine(2)
-    job = Job(*place, Budget(steps=40), 1, tmp_path, lambda _: {"none": 0}, Nobody())
+    job = Job(*place, Budget(steps=100), 1, tmp_path, lambda _: {"none": 0}, Nobody())
     recipe = syntactic_recipe(name, encoder, has_tree, toy, encoders)
     found = NeuralLearner(recipe, CPU, Team()).learn(corpus, job).system.propose_from(views)
     accuracy = np.mean([a[0].text == b for a, b in zip(found, centres, strict=True)])

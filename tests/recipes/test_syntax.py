@@ -116,3 +116,11 @@ def test_an_encoder_is_tuned_if_the_budget_can_afford_it(monkeypatch, what, minu
 def test_a_mistake_is_explained(name, settings, trees, message):
     with pytest.raises(PlaitError, match=message):
         sizing.check(tables.merge(tables.read(name), tables.nest(settings)), None, trees, trees)
+
+
+def test_a_pretrained_encoder_brings_a_deeper_decoder_and_adam_for_what_is_as_wide():
+    own = completed(tables.read("sgbd"), trees=["tree"])
+    wide = completed(with_encoder(tables.read("sgbd"), "bert"), trees=["tree"])
+    assert (own.decoder.layers, wide.decoder.layers) == (1, 2)
+    for name in "graph", "syntax":
+        assert (own.encoders[name].learning_rate, wide.encoders[name].learning_rate) == (None, 1e-3)

@@ -31,8 +31,8 @@ AnyBatch = TypeVar("AnyBatch", bound=Sized)
 class Trainer(Generic[AnyBatch]):
     """Each worker takes the gradient of whole batches, then updates its share of the weights.
 
-    A module with a `learning_rate` has that peak rate, and no weight decay. A parameter that needs
-    no gradient stays as it is, and is left out of `weights` and `state`.
+    A module with a `learning_rate` learns by Adam at that peak rate, with no weight decay. A
+    parameter that needs no gradient stays as it is, and is left out of `weights` and `state`.
     """
 
     def __init__(
@@ -62,6 +62,7 @@ class Trainer(Generic[AnyBatch]):
         sizes = [parameter.numel() for parameter in self.parameters.values()]
         self.gradient = torch.zeros(sum(sizes), device=next(model.parameters()).device)
         hidden = {module.weight for module in model.modules() if isinstance(module, Linear)}
+        hidden -= own.keys()
         self.optimizers = [
             (Muon if settings.kind == "muon" and parameter in hidden else Adam)(
                 parameter, gradient, precision

@@ -11,7 +11,7 @@ from plait.nn.leaves import Norm
 from plait.nn.memory import Grid, Memories, Memory, Widths, joined
 from plait.nn.reads import Read, ReadSettings
 from plait.nn.roles import Encoder, EncoderSettings
-from plait.settings import Count, Names
+from plait.settings import Amount, Count, Names
 
 
 class TransformerSettings(EncoderSettings, frozen=True, tag="transformer"):
@@ -99,6 +99,7 @@ class Join(Encoder):
 
 class FeedForwardSettings(EncoderSettings, frozen=True, tag="feedforward"):
     over: str
+    learning_rate: Amount | None = None  # for Adam, in place of the optimizer
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -111,6 +112,7 @@ class FeedForwardEncoder(Encoder):
     def __init__(self, settings: FeedForwardSettings, shape: Shape, widths: Widths) -> None:
         super().__init__()
         self.over, self.width = settings.over, widths[settings.over]
+        self.learning_rate = settings.learning_rate
         self.feedforward = FeedForward(replace(shape, width=self.width, heads=1))
         self.norm = Norm(self.width)
 

@@ -66,6 +66,7 @@ _SAMPLE_CHARACTERS = 500_000
 _CPU_EFFICIENCY, _GPU_EFFICIENCY = 0.33, 0.1  # the share of the peak rate that training reaches
 _FROZEN_COST = 0.7  # for each weight and token: a forward pass in int8, where training costs 6
 _TUNING_EPOCHS, _TUNING_TOKENS = 20, 50e6  # a budget that affords either fine-tunes an encoder
+_WIDE_RATE = 0.001
 _HOW_IT_LEARNS = "dropout", "learning_rate", "tuned", "tuned_layers", "embeddings"
 
 
@@ -158,6 +159,10 @@ def complete(
     if syntax.is_laid_out(merged["encoders"]):
         merged = syntax.with_graphs(merged, trees)
         encoders = syntax.with_stand_ins(merged["encoders"])
+        if syntax.of_kind(encoders, "pretrained"):
+            size = size._replace(decoder_layers=max(2, size.decoder_layers))
+        if isinstance(merged["optimizer"], dict) and merged["optimizer"].get("kind") == "muon":
+            encoders = _with_wide_rates(encoders)
         merged["encoders"] = {n: size.part(e, size.encoder_layers) for n, e in encoders.items()}
     merged["decoder"] = size.part(merged["decoder"], size.decoder_layers)
     if isinstance(merged["copy"], dict) and merged["copy"].get("over"):
@@ -169,6 +174,16 @@ def complete(
         }
         merged = tables.merge(copying, merged)
     return tables.check(merged, Recipe)
+
+
+def _with_wide_rates(encoders: Tables) -> Tables:
+    """At a pretrained encoder's width, Muon's update would cost more than the batch. Use Adam."""
+    encoders, wide = dict(encoders), syntax.of_kind(encoders, "pretrained")
+    for name, encoder in encoders.items():
+        if encoder.get("kind") in ("gat", "feedforward") and encoder.get("over") in wide:
+            wide.append(name)
+            encoders[name] = {"learning_rate": _WIDE_RATE} | encoder
+    return encoders
 
 
 def _operations(budget: Budget, hardware: Hardware) -> float:

@@ -13,7 +13,7 @@ from plait.settings import Amount
 class GATSettings(EncoderSettings, GraphSettings, frozen=True, kw_only=True, tag="gat"):
     view: str  # of trees
     over: str
-    learning_rate: Amount | None = None  # if not the optimizer's
+    learning_rate: Amount | None = None  # for Adam, in place of the optimizer
 
     @property
     def reads(self) -> tuple[str, ...]:
