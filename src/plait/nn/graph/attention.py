@@ -18,7 +18,7 @@ from plait.nn.memory import Indices
 from plait.nn.recurrent.kernels import as_rows, supports
 from plait.settings import Count, Settings, Share
 
-_ACTIVATIONS = {"elu": F.elu, "sigmoid": torch.sigmoid}
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"elu": F.elu, "sigmoid": torch.sigmoid}
 
 
 class GraphSettings(Settings, frozen=True, kw_only=True):
