@@ -42,7 +42,7 @@ _TEMPLATES = """
 
 
 class DefaultSettings(Schedule, frozen=True):
-    epochs: Count = 12
+    epochs: Count = 20
     batch: Count = 32
     learning_rate: Amount = 0.01
     optimizer: Literal["adam", "muon"] = "muon"
@@ -52,9 +52,9 @@ class DefaultSettings(Schedule, frozen=True):
     keep: Literal["best", "last"] = "last"
     least_steps: Count = 80
     most_words: Count | None = 400_000
-    width: Count = 64
+    width: Count = 96
     layers: Count = 2
-    dropout: Share = 0.2
+    dropout: Share = 0.25
     word_dropout: Share = 0.15  # all of a word's spelling at once
     smoothing: Share = 0.05
     balance: Amount = 0.6  # at 1, a rare relation is as likely as a common one
