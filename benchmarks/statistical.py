@@ -2,7 +2,7 @@
 
     python benchmarks/statistical.py DATA [WORK] [--tune-thot]
 
-DATA holds the corpora. Run it on an idle machine; it takes about 15 minutes on two cores.
+DATA holds the corpora. Run it on an idle machine; it takes about 22 minutes on two cores.
 It installs Thot under WORK, and resumes from the results there: delete WORK for a new run.
 """
 
@@ -21,7 +21,6 @@ from corpora import first_pairs
 from measure import install, lines, remembered, run, train, write_lines
 
 import plait
-from plait.metrics import corpus_scores
 from plait.report import Table
 from plait.smt.codec import Codec
 from plait.system import Languages
@@ -48,8 +47,8 @@ def lower_bleu(corpus: Path, output: list[str]) -> float:
     """Thot writes no capitals, so both are scored in lower case."""
     target = languages(corpus).target
     texts = lines(corpus / "test", target), output
-    lowered = ([lower(line, target) for line in text] for text in texts)
-    return corpus_scores(*lowered, target)["bleu"][0]
+    reference, found = ([lower(line, target) for line in text] for text in texts)
+    return plait.score(reference, [found], language=target, metrics="bleu")[0].scores["bleu"]
 
 
 def ours(corpus: Path, recipe: str, folder: Path, *options: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, AnyStr
 
 import msgspec
 import platformdirs
@@ -41,11 +41,11 @@ def digest(*values: Any) -> str:
 
 
 def remembered(
-    name: str, keys: Sequence[str], compute: Callable[[list[int]], Sequence[tuple[str, float]]]
-) -> list[str]:
-    """The text for each key, from the store called `name`, or else from `compute` on its rows.
+    name: str, keys: Sequence[str], compute: Callable[[list[int]], Sequence[tuple[AnyStr, float]]]
+) -> list[AnyStr]:
+    """The text or bytes for each key, from the store called `name`, or else `compute` on its rows.
 
-    A text with no confidence at all is a failure, and is not stored.
+    A result with no confidence at all is not stored.
     """
     path = cache_folder() / f"{name}.sqlite"
     path.touch(0o600)

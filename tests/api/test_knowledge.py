@@ -12,6 +12,7 @@ from plait.knowledge.dictionary.gloss import Gloss
 from plait.neural.learner import NeuralLearner
 from plait.neural.run import Run
 from plait.recipes import memo, tables
+from plait.text.trees import Tree
 
 NEW = "zebra\tstripes\n"
 
@@ -94,6 +95,15 @@ def test_an_output_file_can_stand_in_for_a_view(glossed, run, tmp_path):
 def test_a_view_that_the_model_lacks_is_refused(model, toy):
     with pytest.raises(plait.PlaitError, match="has no view dictionary"):
         plait.load(model, knowledge=f"dictionary:{toy.dictionary}")
+
+
+@pytest.mark.parametrize(
+    ("knowledge", "message"),
+    [("tree:stanza", "reads a translation as dictionary"), ("mono:x", "is for training")],
+)
+def test_only_a_translator_replaces_a_translator(glossed, knowledge, message):
+    with pytest.raises(plait.PlaitError, match=message):
+        plait.load(glossed, knowledge=knowledge)
 
 
 def test_a_dictionary_runs_alone(toy, run, tmp_path):
@@ -320,6 +330,7 @@ def test_a_cache_that_cannot_be_written_is_named_before_any_work(toy, tmp_path, 
         ("wordnet:x", {}, "write apertium:PAIR"),
         ("dictionary:nowhere.tsv", {}, "nowhere.tsv"),
         ("source=dictionary:x", {}, "cannot be called 'source'"),
+        ("network=gru", {}, "name network is kept"),
         ("smt:apertium", {}, "reads 'apertium', which is no earlier view"),
         ("vosc", {}, "needs views of its own"),
         (["gru", "alone:gru"], {}, "recipe of alone trains nothing"),
@@ -357,3 +368,34 @@ def test_a_dictionary_can_be_both_a_gloss_and_pairs(toy, tmp_path, corpora):
     [corpus] = corpora
     row = corpus.source.index("gnu")
     assert (corpus.views["dictionary"][row], corpus.target[row]) == ("horns", "horns")
+
+
+def test_a_memory_holds_no_held_out_pair_and_shows_no_pair_its_own_translation(
+    toy, tmp_path, corpora
+):
+    lines = toy.corpus.read_text(encoding="utf-8").splitlines()[:200]
+    held = {"dev": lines[:20], "test": lines[20:40]}
+    files = {role: write(tmp_path / f"{role}.tsv", some) for role, some in held.items()}
+    toy.train(tmp_path / "m", write(tmp_path / "all.tsv", lines), knowledge="memory", **files)
+    assert plait.load(tmp_path / "m").memory == dict(line.split("\t") for line in lines[40:])
+    [corpus] = corpora
+    assert any(corpus.views["memory"])
+    assert not any(a == b for a, b in zip(corpus.views["memory"], corpus.target, strict=True))
+
+
+def test_aligned_trees_stay_with_their_rows_beside_pairs_that_have_none(toy, tmp_path, corpora):
+    def conllu(sentence):
+        words = enumerate(sentence.split(), 1)
+        return "".join(f"{n}\t{w}\t_\t_\t_\t_\t{n - 1}\tdep\t_\t_\n" for n, w in words)
+
+    pairs = toy.unseen[:60]
+    trees = write(tmp_path / "de.conllu", (conllu(source) for source, _ in pairs))
+    mono = write(tmp_path / "mono.en", (target for _, target in toy.unseen[60:]))
+    knowledge = [f"tree:{trees}:aligned", f"mono:{mono}", f"dictionary:{toy.dictionary}:pairs"]
+    toy.train(tmp_path / "m", write(tmp_path / "p.tsv", map("\t".join, pairs)), knowledge=knowledge)
+    [corpus], given = corpora, dict(pairs)
+    texts = (" ".join(Tree.parse(line).forms) for line in corpus.views["tree"])
+    found = dict(zip(corpus.source, texts, strict=True))
+    assert found["hund"] == "" and all(found[source] == source for source in found.keys() & given)
+    translator = plait.load(tmp_path / "m", knowledge=knowledge[0])
+    assert len(translator.translate(list(given))) == len(given)

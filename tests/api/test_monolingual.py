@@ -1,11 +1,12 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 import plait
 from plait.api.monolingual import read_monolingual
 from plait.recipes import enriching
-from plait.system import Languages
+from plait.system import Budget, Languages, Machine
 from plait.text.corpus import Corpus
 
 TRAIN = Corpus.of(["Der Hund schläft.", "Die Katze isst."], ["The dog sleeps.", "The cat eats."])
@@ -22,6 +23,18 @@ def read(tmp_path, text, encoding="utf-8"):
 def test_paragraphs_become_new_sentences_each_once(tmp_path, encoding):
     text = "The dog eats. The cat sleeps.\r\n\r\nThe dog eats.\r\nthe dog sleeps\r\n"
     assert read(tmp_path, text, encoding) == ["The dog eats.", "The cat sleeps."]
+
+
+def test_a_budget_bounds_the_text_that_is_counted_and_translated():
+    lines, machine = [f"Sentence number {n}." for n in range(100_000)], Machine(1)
+    timed, stepped = (
+        SimpleNamespace(budget=b, machine=machine) for b in (Budget(0.1), Budget(steps=1))
+    )
+    assert 0 < len(enriching.worth_counting(lines, timed)) < len(lines) / 2
+    assert enriching.worth_counting(lines, stepped) is lines
+    corpus = Corpus.of(lines, lines)
+    plain, viewed = (enriching.worth_translating(lines, corpus, views, timed) for views in (0, 1))
+    assert len(viewed) == pytest.approx(len(plain) / 2, abs=1)
 
 
 def test_no_held_out_sentence_gets_in(tmp_path):

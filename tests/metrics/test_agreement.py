@@ -16,7 +16,6 @@ from rouge_score.rouge_scorer import RougeScorer
 from scipy.stats import kendalltau
 
 import plait
-from plait.metrics import corpus_scores
 from plait.metrics.tokenizers import TOKENIZERS
 from plait.text.languages import lower
 
@@ -69,15 +68,6 @@ def test_sacrebleu_on_short_and_blank_lines_with_two_references(metric, peer, op
     each = [single.sentence_score(o, r).score for o, *r in zip(output, first, second, strict=True)]
     assert ours.scores[name] == pytest.approx(whole.score)
     assert ours.sentences[name] == pytest.approx(each)
-
-
-def test_validation_scores(sample):
-    language, reference, output = sample
-    scores = corpus_scores(reference, output, language)
-    bleu = sacrebleu.BLEU(trg_lang=language).corpus_score(output, [reference])
-    assert scores["bleu"][0] == pytest.approx(bleu.score)
-    assert scores["chrf"][0] == pytest.approx(sacrebleu.corpus_chrf(output, [reference]).score)
-    assert ("tok:zh" if language == "zh" else "tok:13a") in scores["bleu"][1]
 
 
 def test_ter(sample):

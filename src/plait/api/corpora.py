@@ -105,7 +105,7 @@ def prepare(
     for path in mono:
         alone += read_monolingual(path, train, held_out, Languages(source, target), encoding, notes)
     account = len(sieve.corpus), sieve.counts(), list(dict.fromkeys(notes)), rejects
-    return Prepared(train, dev_set, held_out, own or train, alone, *account)
+    return Prepared(train, dev_set, held_out, own or train, list(dict.fromkeys(alone)), *account)
 
 
 def read_corpus(corpus: Path, source: str, target: str) -> Corpus:

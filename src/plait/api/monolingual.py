@@ -31,7 +31,7 @@ def read_monolingual(
 ) -> list[str]:
     """Its sentences, each once, but for those that the corpus or the held-out text has."""
     known = [*train.target, *held_out.target]
-    known += [part for line in held_out.target for part in sentences(line, languages.target)]
+    known += [part for line in known for part in sentences(line, languages.target)]
     known_keys = fingerprints(known, languages.target)
 
     def new(lines: list[str]) -> list[str]:

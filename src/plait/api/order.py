@@ -78,7 +78,7 @@ class Order:
         learners.check(plan, bench)
         pairs = (view.pair for view in plan.views.values() if isinstance(view, ApertiumSettings))
         machine = machine._replace(pairs=(*machine.pairs, *pairs))
-        is_open = not (recipe or settings or init or budget.steps)
+        is_open = not (recipe or changes.keys() - {"views", "folds"} or init or budget.steps)
         return cls(languages, budget, seed, machine, plan, bench, init, asked, is_open)
 
     @property
@@ -147,12 +147,9 @@ def _fine_tuning(
         raise PlaitError(f"--init {init}: its view {folder.NETWORK} is no network.")
     # Under names of their own, so that they take no view's place.
     new = swap.new | {f"{name}_text" if name in swap.names else name: texts[name] for name in texts}
-    reads = [name for name in swap.names if name in network.reads]
+    names = [name for name in swap.names if name != folder.NETWORK or not is_reranked]
     trees = [name for name, system in kept.items() if not system.translates]
-    plan = Plan.of(tables.merge({"views": new}, given) | {"with": []}, (), reads, trees)
-    bench = Bench(kept, init=network)
-    return (
-        replace(plan, chooses=is_reranked or plan.chooses),
-        bench,
-        machine._replace(pairs=swap.pairs),
-    )
+    plan = Plan.of(tables.merge({"views": new}, given) | {"with": []}, (), names, trees)
+    if is_reranked:
+        plan = replace(plan, reads=[n for n in plan.reads if n in network.reads], chooses=True)
+    return plan, Bench(kept, init=network), machine._replace(pairs=swap.pairs)

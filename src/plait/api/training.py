@@ -22,11 +22,13 @@ from plait.documents.translator import Translator
 from plait.errors import PlaitError
 from plait.neural.hardware import Hardware
 from plait.neural.team import Team, joined
-from plait.recipes import choosing, folder, seen, sizing
+from plait.recipes import folder, seen, sizing
 from plait.recipes.card import Card, Data, ViewCard
+from plait.recipes.rivals import with_rivals
+from plait.recipes.shelf import Shelf
 from plait.recipes.workshop import Workshop
 from plait.report.card import beside, what_helped
-from plait.system import Budget, Job, Languages, Machine, System
+from plait.system import Budget, Job, Languages, Machine, Outcome, System
 from plait.text.splits import sketch
 
 
@@ -56,8 +58,8 @@ def train(
 
     The arguments are those of `plait train`. `knowledge` is its `--with` list, and `settings` its
     `--set`, as in `{"model.dropout": 0.2}`. `minutes` count from `started`, a `time.monotonic()`
-    that defaults to now. Calling again with the same arguments resumes. Ctrl-C writes a usable
-    model before it raises `KeyboardInterrupt`.
+    that defaults to now. Calling again with the same arguments resumes. Ctrl-C in training writes
+    a usable model before it raises `KeyboardInterrupt`.
     """
     budget = Budget(minutes, steps, started or time.monotonic())
     if init and Path(init).resolve() == Path(output).resolve():
@@ -81,10 +83,16 @@ def train(
         Terminal(quiet or not team.leads) as terminal,
     ):
         team.follow(workspace.reserve)
-        files = _paths(corpus), Path(dev) if dev else None
-        more: dict[str, Any] = {"companions": order.companions, "mono": order.mono}
         data = prepare(
-            *files, source, target, encoding=encoding, seed=seed, test=_paths(test), **more
+            _paths(corpus),
+            Path(dev) if dev else None,
+            source,
+            target,
+            encoding=encoding,
+            seed=seed,
+            test=_paths(test),
+            companions=order.companions,
+            mono=order.mono,
         )
         fingerprint = order.fingerprint(data)
         seen.refuse(order.plan, order.init, data.train, data.dev)
@@ -129,7 +137,7 @@ def _learn(
         budget = replace(budget, minutes=facts.minutes())
         terminal.say(f"This will take up to {budget.minutes} minutes; --minutes changes that.")
     if order.is_open and budget.minutes and team.size == 1:
-        plan = choosing.with_rivals(plan, facts, budget.minutes, order.machine.threads)
+        plan = with_rivals(plan, facts, budget.minutes, order.machine.threads)
     profile = Profile.learn(data.train.source, *order.languages)
     profile = profile.extending(folder.profile(init)) if init else profile
 
@@ -141,11 +149,7 @@ def _learn(
     system, outcome = workshop.finish()
 
     hardware, (last, used), shelf = Hardware.of(order.machine), folder.parts(system), workshop.shelf
-    views = {}
-    for name, view in shelf.views.items():
-        scores = shelf.scores.get(name, {})
-        p = scores and judge.p_values((system, outcome.kept.scores), (shelf.alone(name), scores))
-        views[name] = ViewCard.of(view, scores, p)
+    views = _compared(shelf, system, outcome, judge)
     chosen = next((name for name, view in shelf.views.items() if view is last), "")
     counts = data.read, data.dropped, len(data.train), len(data.dev), len(judge.dev)
     card = Card(
@@ -169,6 +173,16 @@ def _learn(
         chosen=chosen,
     )
     return system, profile, card
+
+
+def _compared(shelf: Shelf, model: System, outcome: Outcome, judge: Judge) -> dict[str, ViewCard]:
+    """Each system that was built, set against the model."""
+    cards = {}
+    for name, view in shelf.views.items():
+        scores = shelf.scores.get(name, {})
+        p = scores and judge.p_values((model, outcome.kept.scores), (shelf.alone(name), scores))
+        cards[name] = ViewCard.of(view, scores, p)
+    return cards
 
 
 def _paths(places: Place | Sequence[Place]) -> list[Path]:

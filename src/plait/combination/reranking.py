@@ -4,7 +4,8 @@ A translation earns for each word and phrase that a system's list also has, and 
 length. That is minimum Bayes risk under a linear BLEU (Tromble et al. 2008), with its costs tuned.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -75,16 +76,21 @@ class Reranker(Panel):
             return []
         pools, features = pooled(lists, votes)
         scores = (features * self.recipe.vector()).sum(axis=-1).round(6)
-        ranked = []
-        for row, (pool, order) in enumerate(
-            zip(pools, np.argsort(-scores, kind="stable"), strict=True)
-        ):
-            further = (one for found in lists.values() for one in found[row])
-            texts: dict[str, float] = {}
-            for text, confidence in (*(pool[at] for at in order), *further):
-                texts.setdefault(text, confidence)
-            ranked.append([Candidate(*one) for one in texts.items() if one[0]][:count] or [_BLANK])
-        return ranked
+        orders = np.argsort(-scores, kind="stable").tolist()
+        # Translations past a vote's count have no score, and only fill up a long list.
+        return [
+            _distinct(chain(map(pool.__getitem__, order), *whole))[:count]
+            for pool, order, *whole in zip(pools, orders, *lists.values(), strict=True)
+        ]
+
+
+def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The first with each text. A blank stays only if there is nothing else."""
+    firsts: dict[str, Candidate] = {}
+    for candidate in candidates:
+        if candidate.text:
+            firsts.setdefault(candidate.text, candidate)
+    return list(firsts.values()) or [_BLANK]
 
 
 def gather(
@@ -118,11 +124,11 @@ def pooled(lists: Lists, votes: Mapping[str, Vote]) -> tuple[list[Sequence[Candi
     ]
     words = [[tokens(text) for text, _ in column] for column in columns]
     shared = ngrams.matches(words, words, ORDER)  # [voting, candidates, sentences, order]
-    lengths = ngrams.totals(words, 1)[..., 0]
+    grams = ngrams.totals(words, ORDER)  # [candidates, sentences, order]
+    lengths = grams[..., 0]
     confidences = np.array([[confidence for _, confidence in column] for column in columns])
-    is_same = (shared[..., -1] == np.maximum(lengths - ORDER + 1, 0)) & (
-        (shared[..., 0] == lengths) & (lengths[:, None] == lengths) & (lengths > 0)
-    )
+    is_within = (shared == grams).all(axis=-1)
+    is_same = is_within & (lengths[:, None] == lengths) & (lengths > 0)
     features: list[Array] = []
     for name in votes:
         mine = owners == name
@@ -130,6 +136,11 @@ def pooled(lists: Lists, votes: Mapping[str, Vote]) -> tuple[list[Sequence[Candi
         sure, size = np.maximum(confidences[mine], _NEVER), np.maximum(lengths[mine][0], 1)
         chances = np.minimum(sure / sure[0], 1) ** size
         expected = (shared[mine] * (chances / chances.sum(axis=0))[:, None, :, None]).sum(axis=0)
-        features += expected[..., 0], expected[..., 1:].mean(axis=-1)
-        features += sure[0] * (expected.mean(axis=-1) - lengths / 2), is_same[mine].any(axis=0)
+        each = {
+            "words": expected[..., 0],
+            "phrases": expected[..., 1:].mean(axis=-1),
+            "sureness": sure[0] * (expected.mean(axis=-1) - lengths / 2),
+            "own": is_same[mine].any(axis=0),
+        }
+        features += (each[weight] for weight in WEIGHTS)
     return list(zip(*columns, strict=True)), np.stack([*features, lengths]).T

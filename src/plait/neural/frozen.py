@@ -4,7 +4,6 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, cast
 
 import numpy as np
 import torch
@@ -63,7 +62,7 @@ class Frozen:
             keep = float(_has_room(store))
             return [(states[: lengths[row]].tobytes(), keep) for row, states in found]
 
-        known: list[Any] = remembered(store, keys, cast(Any, compute))
+        known = remembered(store, keys, compute)
         states = np.zeros((*ids.shape, self._pretrained.width), np.float16)
         for row, content in enumerate(known):
             states[row, : lengths[row]].reshape(-1)[:] = np.frombuffer(content, np.float16)

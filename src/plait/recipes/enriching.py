@@ -1,5 +1,6 @@
 """Pairs that the user did not give: a dictionary's entries, and back-translated text."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,6 +23,8 @@ _MOST_MADE_UP = 10  # times as much text as is real
 _MADE_UP_TO_REAL = 2  # in what a network is trained on, roughly
 _TIME_SHARE = 0.15  # of the budget, for back-translating
 _BYTES_A_SECOND, _BYTES_A_STEP = 30_000, 4_000  # that a thread translates; that a step can use
+# Characters for each second of a budget: training on them takes about a tenth of it, and a quarter.
+_REVERSE_TEXT, _COUNTED_TEXT = 15_000, 150_000
 
 
 def entries_as_pairs(
@@ -32,10 +35,14 @@ def entries_as_pairs(
     return pairs.take(np.flatnonzero(kept & ~too_long(pairs, kept)).tolist())
 
 
-def worth_translating(mono: Sequence[str], corpus: Corpus, job: Job) -> Sequence[str]:
-    """As much of the text as the budget has use for. The clock plays no part, so a run resumes."""
+def worth_translating(mono: Sequence[str], corpus: Corpus, views: int, job: Job) -> Sequence[str]:
+    """As much of the text as the budget has use for, given that each view must translate it too.
+
+    The clock plays no part, so that a run resumes.
+    """
     if job.budget.minutes:
-        size = 60 * job.budget.minutes * _TIME_SHARE * _BYTES_A_SECOND * job.machine.threads
+        seconds = 60 * job.budget.minutes * _TIME_SHARE / (1 + views)
+        size = seconds * _BYTES_A_SECOND * job.machine.threads
     else:
         size = (job.budget.steps or 1) * _BYTES_A_STEP
     characters = sum(map(len, corpus.target))
@@ -43,9 +50,18 @@ def worth_translating(mono: Sequence[str], corpus: Corpus, job: Job) -> Sequence
     return sample(mono, round(min(size / width, _MOST_MADE_UP * characters)))
 
 
+def worth_counting(mono: Sequence[str], job: Job) -> Sequence[str]:
+    """As much of the text as a language model has time for."""
+    budget = job.budget
+    return sample(mono, round(_COUNTED_TEXT * budget.seconds_left)) if budget.minutes else mono
+
+
 def back_translated(mono: Sequence[str], corpus: Corpus, job: Job) -> Corpus:
     """By a phrase-based system, which takes seconds to train, and on little text is the better."""
     languages = Languages(*job.languages[::-1])
+    if job.budget.minutes:
+        excess = sum(map(len, corpus.target)) / (_REVERSE_TEXT * 60 * job.budget.minutes)
+        corpus = corpus.take(range(0, len(corpus), math.ceil(excess)))
     key = digest("reverse", languages, corpus.source, corpus.target)
     if not (reverse := memo.recall(key, job.machine)):
         untuned = replace(job, languages=languages, dev=corpus.take([]))

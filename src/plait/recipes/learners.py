@@ -11,7 +11,7 @@ from plait.neural.learner import NeuralLearner
 from plait.neural.system import NeuralSystem
 from plait.neural.team import Team
 from plait.recipes import sizing, tables
-from plait.recipes.enriching import apart, balanced
+from plait.recipes.enriching import apart, balanced, worth_counting
 from plait.recipes.plan import Plan
 from plait.recipes.views import EncoderSettings, MonoSettings, OutputsSettings
 from plait.settings import Settings
@@ -79,8 +79,8 @@ def _check_statistical(plan: Plan, bench: Bench) -> Sequence[str]:
 def _statistical(plan: Plan, bench: Bench, corpus: Corpus, job: Job) -> Outcome:
     real, made_up = apart(corpus)
     like = bench.whole if isinstance(bench.whole, StatisticalSystem) else None
-    learner = StatisticalLearner(_statistical_recipe(plan), [*bench.mono, *made_up.target], like)
-    return learner.learn(real, job)
+    mono = worth_counting([*bench.mono, *made_up.target], job)
+    return StatisticalLearner(_statistical_recipe(plan), mono, like).learn(real, job)
 
 
 def _check_memory(plan: Plan, bench: Bench) -> Sequence[str]:
@@ -107,7 +107,7 @@ def _check_revote(plan: Plan, bench: Bench) -> Sequence[str]:
 def _revote(plan: Plan, bench: Bench, corpus: Corpus, job: Job) -> Outcome:
     name = tables.check(plan.tables, _Revote).voter
     voter = bench.views[name]
-    if not (isinstance(voter, NeuralSystem) and (system := voter.voting_among(plan.reads))):
+    if not (isinstance(voter, NeuralSystem) and (system := voter.voting_among(plan.translations))):
         raise PlaitError(f"{name} does not vote. Give it the recipe vosc.")
     return _untrained(system, job)
 

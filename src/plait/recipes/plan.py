@@ -1,7 +1,7 @@
 """A recipe taken apart: its views, and the learner that reads them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import msgspec
@@ -53,7 +53,7 @@ class Plan:
         """
         head, rest = _split(given)
         added = views.expand(knowledge)
-        if not any(is_translation(views.check(*entry)) for entry in added.items()):
+        if not any(_is_system(views.check(*entry)) for entry in added.items()):
             added = views.expand([*head.knowledge, *knowledge])
         for table in added.values():
             if head.learner == "statistical" and table["kind"] == "dictionary":
@@ -73,9 +73,16 @@ class Plan:
                 if unknown := [other for other in over if other not in reads[:at]]:
                     raise PlaitError(f"{name} reads {unknown[0]!r}, which is no earlier view.")
                 found[name] = msgspec.structs.replace(view, over=tuple(over))
-        return cls(
-            head.learner, _encoded(head, rest, found), reads, found, head.folds, trees, head.choose
-        )
+        own = _encoded(head, rest, found)
+        plan = cls(head.learner, own, reads, found, head.folds, trees, head.choose)
+        # These translate one text, which near matches are too scarce to be.
+        return plan.without_near_matches() if head.learner in ("statistical", "alone") else plan
+
+    def without_near_matches(self) -> "Plan":
+        """The learner reads no memory that it can do without."""
+        needed = {name for inner in self.inner.values() for name in inner.reads}
+        spare = {name for name, view in self.views.items() if _is_memory(view)} - needed
+        return replace(self, reads=[name for name in self.reads if name not in spare])
 
     @property
     def inner(self) -> dict[str, "Plan"]:
@@ -99,6 +106,15 @@ class Plan:
             )
         trees = [name for name in view.over if name in self.trees]
         return Plan(head.learner, _encoded(head, rest, self.views), list(view.over), trees=trees)
+
+
+def _is_memory(view: View) -> bool:
+    return isinstance(view, LearnedSettings) and tables.read(view.recipe).get("learner") == "memory"
+
+
+def _is_system(view: View) -> bool:
+    """Whether it translates every sentence, and so can take the place of a recipe's own systems."""
+    return is_translation(view) and not _is_memory(view)
 
 
 def _encoded(head: _Head, own: Tables, found: dict[str, View]) -> Tables:

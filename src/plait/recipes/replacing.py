@@ -15,6 +15,7 @@ from plait.knowledge.apertium.system import ApertiumSettings
 from plait.knowledge.dictionary.gloss import Gloss
 from plait.knowledge.dictionary.source import APERTIUM, DictionarySettings, entries
 from plait.recipes import folder, knowledge, views
+from plait.recipes.card import Card
 from plait.recipes.tables import Tables
 from plait.recipes.views import View, has_column
 from plait.system import Languages, Machine, Part, System
@@ -53,8 +54,15 @@ class Swap:
                     continue
             asked[name] = table
         placed = dict(zip(_places(model, list(asked)), asked.values(), strict=True))
-        names = list(saved if set(placed) <= set(saved) else placed)
-        return cls(model, names, {n: table for n, table in placed.items() if table}, tuple(pairs))
+        new = {name: table for name, table in placed.items() if table}
+        for name, table in new.items():
+            holds_trees = name in saved and _holds_trees(saved[name])
+            if views.is_translation(views.check(name, table)) == holds_trees:
+                raise PlaitError(
+                    f"{model} reads {'trees' if holds_trees else 'a translation'} as {name}, so "
+                    f"--with {table['kind']} cannot take its place."
+                )
+        return cls(model, list(saved if set(placed) <= set(saved) else placed), new, tuple(pairs))
 
     def open(self, machine: Machine) -> tuple[Part, dict[str, System]]:
         """The model's last part, and the views that stay."""
@@ -68,12 +76,12 @@ class Swap:
 
 def load(model: Path, shorthands: Sequence[str], machine: Machine) -> System:
     """The model's system, with its views as the shorthands have them."""
-    swap, profile = Swap.of(model, views.expand(shorthands)), folder.profile(model)
+    swap, profile = Swap.of(model, _translating(shorthands)), folder.profile(model)
     last, systems = swap.open(machine)
     place = Languages(profile.source, profile.target), machine._replace(pairs=swap.pairs)
     glosses = [name for name, part in _views(model).items() if part.kind == "gloss"]
     for name, table in swap.new.items():
-        view, home = _translating(name, table), model / folder.VIEWS / name
+        view, home = views.check(name, table), model / folder.VIEWS / name
         if isinstance(view, DictionarySettings) and name in glosses:
             systems[name] = cast(Gloss, folder.load_part(home, machine)).revised(
                 entries(view, *place)
@@ -85,17 +93,19 @@ def load(model: Path, shorthands: Sequence[str], machine: Machine) -> System:
 
 def alone(shorthand: str, machine: Machine) -> tuple[System, Languages]:
     """Apertium or a dictionary with no model around it, and its languages if its name tells."""
-    [(name, table)] = views.expand([shorthand]).items()
-    view = _translating(name, table)
+    [(name, table)] = _translating([shorthand]).items()
+    view = views.check(name, table)
     return knowledge.build(name, view, _NO_TEXT, None, machine), _languages(view)
 
 
-def _translating(name: str, table: Tables) -> View:
-    if not has_column(view := views.check(name, table)):
+def _translating(shorthands: Sequence[str]) -> dict[str, Tables]:
+    for name, table in (tables := views.expand(shorthands)).items():
+        if has_column(view := views.check(name, table)):
+            continue
         if isinstance(view, DictionarySettings):
             raise PlaitError("A dictionary's pairs are for training. Leave out :pairs for a gloss.")
         raise PlaitError(f"--with {table['kind']}: is for training. Leave it out here.")
-    return view
+    return tables
 
 
 def _languages(view: View) -> Languages:
@@ -113,6 +123,10 @@ def _views(model: Path) -> dict[str, folder.Manifest]:
     return {name: folder.manifest(model / folder.VIEWS / name) for name in names}
 
 
+def _holds_trees(part: folder.Manifest) -> bool:
+    return part.kind in ("udpipe", "stanza") or part.recipe.get("trees") is True
+
+
 def _runs(part: folder.Manifest, place: str) -> bool:
     """Whether a saved part is the Apertium pair at `place`."""
     return part.kind == "apertium" and offers(place, str(part.recipe.get("pair")))
@@ -127,6 +141,9 @@ def _places(model: Path, names: Sequence[str]) -> list[str]:
     base = [name for name in saved if _is_base(model / folder.VIEWS / name)]
     free = [name for name in base if name not in names]
     strangers = [name for name in names if name not in saved]
+    card = Card.find(model) if strangers else None
+    if unused := [name for name in strangers if card and name in card.left_out]:
+        raise PlaitError(f"{model} does without {unused[0]}, as dev preferred. Leave it out.")
     if not strangers or len(strangers) == len(free):
         return [name if name in saved else free.pop(0) for name in names]
     if base == saved and _Reading.of(model).only_votes():

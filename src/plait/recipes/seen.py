@@ -36,7 +36,8 @@ def by_model(model: Path) -> list[str]:
 def by_views(plan: Plan, init: Path | None) -> Seen:
     """What the views have seen that the plan takes ready-made."""
     kept = _read(init) if init else {}
-    seen = {name: kept.get(name, []) for name in plan.reads if name not in plan.views}
+    voters = folder.manifest(init).views if init and plan.chooses else []
+    seen = {name: kept.get(name, []) for name in (*plan.reads, *voters) if name not in plan.views}
     for name, view in plan.views.items():
         if isinstance(view, ModelSettings):
             seen[name] = by_model(Path(view.folder))
@@ -44,10 +45,12 @@ def by_views(plan: Plan, init: Path | None) -> Seen:
 
 
 def refuse(plan: Plan, init: Path | None, train: Corpus, dev: Corpus) -> None:
+    read = {name for reader in (plan, *plan.inner.values()) for name in reader.reads}
     for name, sketches in by_views(plan, init).items():
         view = plan.views.get(name)
         who = view.folder if isinstance(view, ModelSettings) else f"The view {name} of {init}"
-        for corpus, what in (train, "these pairs"), (dev, "the dev set"):
+        texts = {"these pairs": train} if name in read else {}  # a voter translates only dev
+        for what, corpus in (texts | {"the dev set": dev}).items():
             if (share := _share(corpus, sketches)) > _MOST:
                 raise PlaitError(
                     f"{who} was trained on about {share:.0%} of {what}, so the new model would "

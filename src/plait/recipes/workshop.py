@@ -13,7 +13,7 @@ from plait.recipes.learners import LEARNERS, Bench
 from plait.recipes.memo import Remembered
 from plait.recipes.plan import Plan
 from plait.recipes.shelf import Shelf
-from plait.recipes.views import LearnedSettings
+from plait.recipes.views import LearnedSettings, has_column
 from plait.system import Budget, Job, Outcome, Part, System
 from plait.text.corpus import SOURCE, Corpus
 
@@ -53,7 +53,8 @@ class Workshop:
         plan, shelf = self.plan, self.shelf
         self._enrich()
         try:
-            for name in dict.fromkeys([*plan.reads, *self.bench.views, *self._plans]):
+            voters = (name for name, view in plan.views.items() if has_column(view))
+            for name in dict.fromkeys([*plan.reads, *self.bench.views, *voters]):
                 shelf.keep(name, self._build(name))
         except _Stopped as stop:
             outcome = choosing.best(shelf, stop.outcome._replace(finished=False))
@@ -80,7 +81,7 @@ class Workshop:
                 pairs = enriching.entries_as_pairs(found, self._held_out, job.languages)
                 self._glossed = enriching.extended(self._glossed, pairs)
         if (mono := self.bench.mono) and "neural" in self.plan.learners:
-            some = enriching.worth_translating(mono, self._real, job)
+            some = enriching.worth_translating(mono, self._real, len(self.plan.reads), job)
             job.watcher.say(f"Back-translating {len(some):,} sentences.")
             pairs, taken = enriching.back_translated(some, self._real, job), set(some)
             shelf.corpus = enriching.extended(shelf.corpus, pairs)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from plait.recipes.card import CARD, PAGE, README, Card, ViewCard
-from plait.recipes.folder import as_json
+from plait.recipes.card import CARD, PAGE, README, Card, Data, ViewCard
+from plait.recipes.folder import NETWORK, as_json
 from plait.report.figures import Dots, Lines
 from plait.report.page import Section, render_page
 from plait.report.table import Table, p_text
@@ -33,7 +33,8 @@ def what_helped(card: Card) -> Table | None:
         [_own_name(card), *(cell for score in own.values() for cell in (f"{score:.1f}", "", ""))]
     ]
     for name, view in alone.items():
-        rows.append([name if name in card.views else f"{name} (left out)"])
+        unused = "exact matches only" if view.kind == "memory" else "left out"
+        rows.append([name if name in card.views else f"{name} ({unused})"])
         for metric, score in view.scores.items():
             rows[-1] += f"{score:.1f}", f"{own[metric] - score:+.1f}", p_text(view.p[metric])
     return Table(header, rows, "l" + "r" * (len(header) - 1))
@@ -50,40 +51,47 @@ def _own_name(card: Card) -> str:
 
 
 def _sections(card: Card) -> Iterator[Section]:
-    data, last = card.data, card.curve[-1]
-    own = [[METRIC_NAMES[m], f"{s:.2f}", card.signatures[m]] for m, s in card.dev.scores.items()]
-    yield Section(
-        "Dev score",
-        [
-            f"{'Fine-tuned' if card.fine_tuned else 'Trained'} by Plait {card.plait} on "
-            f"{card.hardware}: {last.step:,} steps in {last.seconds / 60:.1f} minutes, with seed "
-            f"{card.seed}.{'' if card.finished else ' The run was stopped before its end.'}",
-            f"At step {card.dev.step:,}, on {data.validated_on:,} pairs. Dev also guided the "
-            "training, so new text will score a little lower.",
-        ],
-        tables=[Table(["Metric", "Score", "Signature"], own, "lrl")],
-    )
+    yield _score(card)
     if table := what_helped(card):
-        systems = {_own_name(card): card.dev.scores} | {
-            n: v.scores for n, v in _alone(card).items()
-        }
-        series = {
-            METRIC_NAMES[metric]: [scores[metric] for scores in systems.values()]
-            for metric in card.dev.scores
-        }
-        yield Section(
-            "What helped",
-            ["Each system alone on the same pairs, and what the whole model gains over it."],
-            [Dots("Dev scores", list(systems), series)],
-            [table],
-            ["p is the chance of such a gain by luck, from a two-sided paired bootstrap."],
-        )
+        yield _comparison(card, table)
+    yield _data(card.data)
+    if card.curve[-1].step:
+        yield _curve(card)
+
+
+def _score(card: Card) -> Section:
+    last = card.curve[-1]
+    steps = f"{last.step:,} steps in " if last.step else ""
+    when = f"At step {card.dev.step:,}, on" if last.step else "On"
+    rows = [[METRIC_NAMES[m], f"{s:.2f}", card.signatures[m]] for m, s in card.dev.scores.items()]
+    text = [
+        f"{'Fine-tuned' if card.fine_tuned else 'Trained'} by Plait {card.plait} on "
+        f"{card.hardware}: {steps}{last.seconds / 60:.1f} minutes, with seed {card.seed}."
+        f"{'' if card.finished else ' The run was stopped before its end.'}",
+        f"{when} {card.data.validated_on:,} pairs. Dev also guided the training, so new text will "
+        "score a little lower.",
+    ]
+    return Section("Dev score", text, tables=[Table(["Metric", "Score", "Signature"], rows, "lrl")])
+
+
+def _comparison(card: Card, table: Table) -> Section:
+    scores = [card.dev.scores, *(view.scores for view in _alone(card).values())]
+    series = {METRIC_NAMES[metric]: [one[metric] for one in scores] for metric in card.dev.scores}
+    return Section(
+        "What helped",
+        ["Each system alone on the same pairs, and what the whole model gains over it."],
+        [Dots("Dev scores", [_own_name(card), *_alone(card)], series)],
+        [table],
+        ["p is the chance of such a gain by luck, from a two-sided paired bootstrap."],
+    )
+
+
+def _data(data: Data) -> Section:
     counts = {"Read": data.read} | {f"Dropped: {why}": n for why, n in data.dropped.items()}
     counts |= {"Training": data.train, "Dev": data.dev}
     counts |= {"Target sentences alone": data.mono} if data.mono else {}
     rows = [[name, f"{count:,}"] for name, count in counts.items()]
-    yield Section("Data", tables=[Table(["", "Pairs"], rows, "lr")])
-    yield _curve(card)
+    return Section("Data", tables=[Table(["", "Pairs"], rows, "lr")])
 
 
 def _curve(card: Card) -> Section:
@@ -97,7 +105,8 @@ def _curve(card: Card) -> Section:
     series = {METRIC_NAMES[m]: [point.scores[m] for point in card.curve] for m in metrics}
     figure = Lines("Dev scores", [row[0] for row in rows], series, "Step", "Score")
     figures = [figure] if len(rows) > 1 else []
-    return Section("Learning curve", (), figures, [Table(header, rows, "r" * len(header))])
+    title = "The network's learning curve" if NETWORK in card.views else "Learning curve"
+    return Section(title, (), figures, [Table(header, rows, "r" * len(header))])
 
 
 def _markdown(sections: list[Section]) -> Iterator[str]:
