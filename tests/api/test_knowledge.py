@@ -106,6 +106,11 @@ def test_only_a_translator_replaces_a_translator(glossed, knowledge, message):
         plait.load(glossed, knowledge=knowledge)
 
 
+def test_fine_tuning_adds_no_encoder(glossed, toy, tmp_path):
+    with pytest.raises(plait.PlaitError, match="keeps the model's own encoders"):
+        toy.train(tmp_path / "tuned", init=glossed, knowledge="encoder:bert")
+
+
 def test_a_dictionary_runs_alone(toy, run, tmp_path):
     source = write(tmp_path / "in.de", ["Der hund mag 12 Ωmega.", ""])
     found = run("translate", f"dictionary:{toy.dictionary}", source)

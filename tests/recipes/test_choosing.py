@@ -52,6 +52,7 @@ def test_the_default_is_no_worse_than_anything_that_it_tried(default, toy):
     for view in tried.values():
         assert sum(view["scores"].values()) <= sum(card["dev"]["scores"].values())
         assert 0 < view["p"]["bleu"] <= 1
+    assert "smt" in json.loads((default / "seen.json").read_text())
     sources, targets = zip(*toy.unseen, strict=True)
     found = plait.load(default).translate(sources)
     assert sum(a == b for a, b in zip(found, targets, strict=True)) > 90
@@ -80,7 +81,7 @@ def test_a_reranked_model_opens_and_its_network_can_be_fine_tuned(reranked, toy,
 
 
 def test_a_voter_that_knows_the_new_dev_set_is_trained_anew(reranked, toy, tmp_path):
-    with pytest.raises(plait.PlaitError, match=r"view smt of .* of the dev set"):
+    with pytest.raises(plait.PlaitError, match=r"(?s)view smt of .* the dev set.* --with smt,"):
         toy.train(tmp_path / "tuned", init=reranked, seed=2)
     toy.train(tmp_path / "tuned", init=reranked, seed=2, knowledge="smt")
 

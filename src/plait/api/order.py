@@ -139,6 +139,8 @@ def _fine_tuning(
             "Train a new one on the old and the new pairs together."
         )
     listed = views.expand(knowledge)
+    if any(table["kind"] == "encoder" for table in listed.values()):
+        raise PlaitError("--init keeps the model's own encoders. Leave out --with encoder:NAME.")
     texts = {n: table for n, table in listed.items() if not has_column(views.check(n, table))}
     swap = Swap.of(init, {name: table for name, table in listed.items() if name not in texts})
     last, kept = swap.open(machine)

@@ -105,6 +105,7 @@ def train(
             return Translator(system, folder.profile(model), memory=folder.memory(model))
         team.follow(lambda: _account(data, workspace.rejects, terminal))
 
+        order = _decided(order, sizing.Facts.of(data.train), team, terminal)
         history = seen.files(seen.after(order.plan, order.init, data.train))
         try:
             system, profile, card = _learn(order, data, fingerprint, team, workspace, terminal)
@@ -127,17 +128,22 @@ def train(
         return Translator(system, profile, memory=memory)
 
 
-def _learn(
-    order: Order, data: Prepared, fingerprint: str, team: Team, place: Workspace, terminal: Terminal
-) -> tuple[System, Profile, Card]:
-    """Choose what the order leaves open, train or resume, and describe the result."""
-    budget, seed, init = order.budget, order.seed, order.init
-    plan, facts = order.plan, sizing.Facts.of(data.train)
+def _decided(order: Order, facts: sizing.Facts, team: Team, terminal: Terminal) -> Order:
+    """With whatever it left open: how long to train, and which systems."""
+    budget, plan = order.budget, order.plan
     if not (budget.minutes or budget.steps):
         budget = replace(budget, minutes=facts.minutes())
         terminal.say(f"This will take up to {budget.minutes} minutes; --minutes changes that.")
     if order.is_open and budget.minutes and team.size == 1:
         plan = with_rivals(plan, facts, budget.minutes, order.machine.threads)
+    return replace(order, budget=budget, plan=plan)
+
+
+def _learn(
+    order: Order, data: Prepared, fingerprint: str, team: Team, place: Workspace, terminal: Terminal
+) -> tuple[System, Profile, Card]:
+    """Train or resume, and describe the result."""
+    budget, seed, init = order.budget, order.seed, order.init
     profile = Profile.learn(data.train.source, *order.languages)
     profile = profile.extending(folder.profile(init)) if init else profile
 
@@ -145,7 +151,7 @@ def _learn(
     dev = with_slots(judge.dev)
     job = Job(order.languages, dev, order.machine, budget, seed, place.scratch, judge, terminal)
     bench = replace(order.bench, team=team, mono=data.mono)
-    workshop = Workshop(plan, bench, with_drills(data.train), data.held_out, job)
+    workshop = Workshop(order.plan, bench, with_drills(data.train), data.held_out, job)
     system, outcome = workshop.finish()
 
     hardware, (last, used), shelf = Hardware.of(order.machine), folder.parts(system), workshop.shelf

@@ -137,8 +137,9 @@ def _places(model: Path, names: Sequence[str]) -> list[str]:
 
     A model that only votes takes any number of new ones, under their own names.
     """
-    saved = folder.manifest(model).views
-    base = [name for name in saved if _is_base(model / folder.VIEWS / name)]
+    parts = _views(model)
+    saved = list(parts)
+    base = [n for n in saved if _is_base(model / folder.VIEWS / n) and not _holds_trees(parts[n])]
     free = [name for name in base if name not in names]
     strangers = [name for name in names if name not in saved]
     card = Card.find(model) if strangers else None

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from plait.errors import PlaitError
-from plait.recipes import folder
+from plait.recipes import folder, views
 from plait.recipes.card import Card, Sketch
 from plait.recipes.plan import Plan
 from plait.recipes.views import ModelSettings
@@ -46,16 +46,19 @@ def by_views(plan: Plan, init: Path | None) -> Seen:
 
 def refuse(plan: Plan, init: Path | None, train: Corpus, dev: Corpus) -> None:
     read = {name for reader in (plan, *plan.inner.values()) for name in reader.reads}
-    for name, sketches in by_views(plan, init).items():
+    seen = by_views(plan, init)
+    for name, sketches in seen.items():
         view = plan.views.get(name)
         who = view.folder if isinstance(view, ModelSettings) else f"The view {name} of {init}"
         texts = {"these pairs": train} if name in read else {}  # a voter translates only dev
         for what, corpus in (texts | {"the dev set": dev}).items():
             if (share := _share(corpus, sketches)) > _MOST:
+                alike = [other for other in seen if seen[other] == sketches]
+                recipes = (n if views.is_recipe(n) else f"{n}=smt" for n in alike)
                 raise PlaitError(
                     f"{who} was trained on about {share:.0%} of {what}, so the new model would "
-                    f"learn to trust it blindly.\nName its recipe instead, as in --with {name}=smt "
-                    f"or {name}=transformer, and it is trained out of fold. Or use other pairs."
+                    f"learn to trust it blindly.\nName its recipe instead, as in --with "
+                    f"{' --with '.join(recipes)}, and it is trained anew. Or use other pairs."
                 )
 
 

@@ -97,9 +97,14 @@ def expand(shorthands: Iterable[str]) -> dict[str, Tables]:
     return views
 
 
+def is_recipe(kind: str) -> bool:
+    return _ALIASES.get(kind, kind) in tables.BUILT_IN
+
+
 def _table(kind: str, what: str | None) -> Tables | None:
-    if (recipe := _ALIASES.get(kind, kind)) in tables.BUILT_IN:
-        return {"kind": "learned", "recipe": recipe, "over": what.split(",") if what else []}
+    if is_recipe(kind):
+        over = what.split(",") if what else []
+        return {"kind": "learned", "recipe": _ALIASES.get(kind, kind), "over": over}
     if kind not in KINDS or not what:
         return None
     settings, key, how = KINDS[kind]
