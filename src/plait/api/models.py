@@ -10,7 +10,7 @@ from plait.api.outputs import Accompanied, files_for
 from plait.documents.profile import Profile
 from plait.documents.translator import Translator
 from plait.errors import PlaitError
-from plait.recipes import folder
+from plait.recipes import folder, published
 from plait.system import Machine, System
 
 Place = str | PathLike[str]
@@ -30,10 +30,10 @@ def load(
 ) -> Translator:
     """Open a model folder. Its `translate` takes a list of lines and gives one for each.
 
-    `model` may also be `apertium:PAIR` or `dictionary:FILE`, to run one of those alone. `knowledge`
-    is the `--with` list, which replaces the model's views. `glossary` is a word list whose terms
-    must be used. `consensus` picks among so many of the best translations. It runs on every CPU
-    core, unless `threads` says fewer or `device` is `cuda`, `cuda:N` or `mps`.
+    `model` may also be a Marian model's folder or hub name, `apertium:PAIR` or `dictionary:FILE`.
+    `knowledge` is the `--with` list, which replaces the model's views. `glossary` is a word list
+    whose terms must be used. `consensus` picks among so many of the best translations. It runs on
+    every CPU core, unless `threads` says fewer or `device` is `cuda`, `cuda:N` or `mps`.
     """
     memories = [one for one in listed(knowledge) if one.partition(":")[0] == _MEMORY]
     knowledge = [one for one in listed(knowledge) if one not in memories]
@@ -55,12 +55,15 @@ def load(
 def _open(model: Place, knowledge: list[str], machine: Machine) -> tuple[System, Profile]:
     path = Path(model)
     is_alone = str(model).startswith(_ALONE) and not path.exists()
+    is_published = not is_alone and published.is_named(model)
+    if knowledge and (is_alone or is_published):
+        raise PlaitError(f"{model} reads no views, so --with has nothing to replace.")
+    if is_published:
+        return published.load(model, machine)
     if not (knowledge or is_alone):
         return folder.load(path, machine), folder.profile(path)
     from plait.recipes import replacing  # imports every kind of view, which takes a while
 
-    if is_alone and knowledge:
-        raise PlaitError(f"{model} reads no views, so --with has nothing to replace.")
     if is_alone:
         system, languages = replacing.alone(str(model), machine)
         return system, Profile.blank(*languages)
@@ -81,6 +84,8 @@ def export(model: Place, output: Place) -> None:
     from plait.neural.export import to_ctranslate2
     from plait.neural.system import NeuralSystem
 
+    if Path(model).exists() and published.is_named(model):
+        raise PlaitError(f"{model} is no Plait model. Convert it with ct2-transformers-converter.")
     found = folder.manifest(Path(model))
     if found.kind == "reranker":
         network = Path(model, folder.VIEWS, folder.NETWORK)

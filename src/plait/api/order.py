@@ -11,18 +11,20 @@ import msgspec
 
 from plait.api.corpora import Prepared
 from plait.api.outputs import Companion, companions
+from plait.documents.profile import Profile
 from plait.errors import PlaitError
 from plait.knowledge.apertium.pair import Pair
 from plait.knowledge.apertium.system import ApertiumSettings
 from plait.knowledge.dictionary.source import DictionarySettings, entries
 from plait.knowledge.parsing.source import ParserSettings, identity
 from plait.neural.system import NeuralSystem
-from plait.recipes import folder, learners, tables, views
+from plait.recipes import folder, learners, published, tables, views
 from plait.recipes.knowledge import load_model
 from plait.recipes.learners import Bench
 from plait.recipes.plan import Plan
 from plait.recipes.replacing import Swap
 from plait.recipes.views import (
+    EncoderSettings,
     LearnedSettings,
     ModelSettings,
     MonoSettings,
@@ -42,7 +44,8 @@ class Order:
     machine: Machine
     plan: Plan
     bench: Bench
-    init: Path | None  # a model to fine-tune
+    init: Path | None  # the folder of a Plait model to fine-tune
+    earlier: Profile | None  # of the model to fine-tune, which may also be a published one
     asked: tables.Tables  # the recipe and settings, as the user put them
     is_open: bool  # nothing that was asked for ties the result to one kind of system
 
@@ -71,15 +74,21 @@ class Order:
         # A built-in recipe goes by its name, so that a run outlives a change to its text.
         asked = changes | {"recipe": recipe} if recipe in tables.BUILT_IN else given
         asked = asked | ({"with": knowledge} if knowledge else {})
-        if init:
+        own = None if init and published.is_named(init) else init
+        if init and not own:
+            plan = _plan_for_published(init, given, knowledge)
+            network, earlier = published.load(init, machine, languages.target)
+            bench = Bench(init=network)
+        elif init:
             plan, bench, machine = _fine_tuning(init, given, knowledge, machine)
+            earlier = folder.profile(init)
         else:
-            plan, bench = Plan.of(given, knowledge), Bench()
+            plan, bench, earlier = Plan.of(given, knowledge), Bench(), None
         learners.check(plan, bench)
         pairs = (view.pair for view in plan.views.values() if isinstance(view, ApertiumSettings))
         machine = machine._replace(pairs=(*machine.pairs, *pairs))
         is_open = not (recipe or changes.keys() - {"views", "folds"} or init or budget.steps)
-        return cls(languages, budget, seed, machine, plan, bench, init, asked, is_open)
+        return cls(languages, budget, seed, machine, plan, bench, own, earlier, asked, is_open)
 
     @property
     def companions(self) -> dict[str, list[Companion]]:
@@ -122,6 +131,17 @@ class Order:
                     yield from folder.files(load_model(view, self.languages, self.machine)).values()
                 case LearnedSettings() if view.recipe not in tables.BUILT_IN:
                     yield msgspec.json.encode(tables.read(view.recipe), order="sorted")
+
+
+def _plan_for_published(init: Path, given: tables.Tables, knowledge: Sequence[str]) -> Plan:
+    plan = Plan.of(given | {"with": []}, knowledge)
+    encoders = [name for name, view in plan.views.items() if isinstance(view, EncoderSettings)]
+    if others := [*plan.reads, *encoders]:
+        raise PlaitError(
+            f"{init} reads only the source, and has no place for {others[0]}. "
+            "Only knowledge that adds text can go with it, such as dictionary:FILE:pairs."
+        )
+    return plan
 
 
 def _fine_tuning(

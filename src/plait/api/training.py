@@ -143,9 +143,9 @@ def _learn(
     order: Order, data: Prepared, fingerprint: str, team: Team, place: Workspace, terminal: Terminal
 ) -> tuple[System, Profile, Card]:
     """Train or resume, and describe the result."""
-    budget, seed, init = order.budget, order.seed, order.init
+    budget, seed, earlier = order.budget, order.seed, order.earlier
     profile = Profile.learn(data.train.source, *order.languages)
-    profile = profile.extending(folder.profile(init)) if init else profile
+    profile = profile.extending(earlier) if earlier else profile
 
     judge = Judge(data.dev, profile)
     dev = with_slots(judge.dev)
@@ -163,7 +163,7 @@ def _learn(
         source=profile.source,
         target=profile.target,
         data=Data(*counts, sketch(data.train), len(data.mono)),
-        fine_tuned=bool(init),
+        fine_tuned=bool(earlier),
         minutes=budget.minutes,
         steps=budget.steps,
         seed=seed,

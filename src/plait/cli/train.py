@@ -36,7 +36,9 @@ def train(
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="As in model.dropout=0.2.")
     ] = None,
-    init: Annotated[Path | None, Option(metavar="MODEL", help="A model to fine-tune.")] = None,
+    init: Annotated[
+        Path | None, Option(metavar="MODEL", help="A model to fine-tune: Plait's or OPUS-MT's.")
+    ] = None,
     encoding: Encoding = "utf-8",
     device: Annotated[
         str | None,

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 def translate(
     model: Annotated[
         str,
-        Argument(metavar="MODEL", help="A model folder, or apertium:PAIR or dictionary:FILE."),
+        Argument(
+            metavar="MODEL",
+            help="A model folder, an OPUS-MT model's name, apertium:PAIR or dictionary:FILE.",
+        ),
     ],
     file: Annotated[
         Path | None,

@@ -1,7 +1,7 @@
 """Reading text in capitals as it would normally be written."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import regex
 
@@ -15,8 +15,14 @@ _NOT_CAPITAL = regex.compile(r"[\p{Ll}\p{Lo}]")
 
 def learn(sentences: Sequence[str], language: str) -> dict[str, str]:
     """The usual form of each word that lower-casing would not give back, by its capitals."""
+    counts = Counter(_INNER_WORD.findall("\n".join(sentences)))
+    return usual_forms((word for word, _ in counts.most_common()), language)
+
+
+def usual_forms(words: Iterable[str], language: str) -> dict[str, str]:
+    """As `learn`, from a list that has the commonest words first."""
     usual: dict[str, str] = {}
-    for word, _ in Counter(_INNER_WORD.findall("\n".join(sentences))).most_common():
+    for word in words:
         usual.setdefault(upper(word, language), word)
     return {key: word for key, word in usual.items() if word != lower(key, language)}
 

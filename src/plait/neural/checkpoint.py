@@ -13,6 +13,7 @@ from plait.formats.atomic import replacing
 from plait.neural.recipe import Recipe
 from plait.nn.network import Weights
 from plait.system import Point
+from plait.text.marian import subwords_class
 from plait.text.subwords import Subwords
 
 FORMAT = 1
@@ -65,7 +66,8 @@ class Checkpoint:
             header = msgspec.convert(header, _Header)
         except (SafetensorError, msgspec.DecodeError, KeyError) as error:
             raise PlaitError(f"{path} is damaged ({error}). Delete it to start again.") from error
-        subwords = Subwords(tensors["subwords"].numpy().tobytes(), header.recipe.vocabulary)
+        vocabulary = header.recipe.vocabulary
+        subwords = subwords_class(vocabulary)(tensors["subwords"].numpy().tobytes(), vocabulary)
         trainer, best = (
             {name.removeprefix(part): t for name, t in tensors.items() if name.startswith(part)}
             for part in ("trainer/", "best/")

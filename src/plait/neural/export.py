@@ -9,7 +9,7 @@ import torch
 from plait.errors import PlaitError, require
 from plait.formats.atomic import new_folder
 from plait.neural.recipe import Recipe
-from plait.neural.system import SUBWORDS, NeuralSystem
+from plait.neural.system import NeuralSystem
 from plait.nn.decoder import TransformerDecoderSettings
 from plait.nn.encoders import TransformerSettings
 from plait.nn.graph.encoder import GATSettings
@@ -30,10 +30,15 @@ def to_ctranslate2(system: NeuralSystem, folder: Path) -> None:
         spec.validate()
         spec.optimize(quantization=None)
         spec.save(str(new))
-        (new / SUBWORDS).write_bytes(system.subwords.model)
+        (new / system.subwords.FILE).write_bytes(system.subwords.model)
 
 
 def _check(recipe: Recipe) -> None:
+    if recipe.model.is_marian or recipe.model.activation != "relu":
+        raise PlaitError(
+            "Only Plait's own style of layer, with ReLU, can be exported. Run a model that began "
+            "as a Marian one with `plait translate` or `plait serve`."
+        )
     for kind, what in (PretrainedSettings, "pretrained encoder"), (GATSettings, "graph attention"):
         if any(isinstance(encoder, kind) for encoder in recipe.encoders.values()):
             raise PlaitError(f"CTranslate2's translators have no {what}, which this model needs.")

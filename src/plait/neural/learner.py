@@ -37,7 +37,8 @@ class NeuralLearner:
         )
         recipe, subwords, threads = checkpoint.recipe, checkpoint.subwords, self.hardware.threads
         views, feeds = inputs(corpus.views, recipe, subwords, borrowed, threads)
-        examples = Examples(views, Column(subwords.encode_in_chunks(corpus.target, threads)), feeds)
+        target = Column(subwords.target.encode_in_chunks(corpus.target, threads))
+        examples = Examples(views, target, feeds)
         count = min(recipe.training.shards, threads) if self.hardware.is_cpu else 1
         with Workers(count, threads // count) as workers, borrowed.remembering(recipe):
             network, device = self._network(checkpoint, examples, job.seed), self.hardware.device

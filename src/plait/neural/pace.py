@@ -22,7 +22,7 @@ class Pace:
     """Keeps `record.done` and `record.seconds`. A step budget's decisions ignore the clock."""
 
     def __init__(self, budget: Budget, record: Record, most_tokens: float, size: int = 0) -> None:
-        """`size` counts the weights of any pretrained encoder, which take a while to write."""
+        """`size` counts the weights of any pretrained model, which take a while to write."""
         self._closing = _CLOSING_SECONDS + size / _WEIGHTS_A_SECOND
         self.budget, self.record, self.most_tokens = budget, record, most_tokens
         record.seconds = record.seconds or budget.elapsed  # a resumed run has paid for its set-up

@@ -38,7 +38,9 @@ class Run:
         self.record, self.settings = checkpoint.record, checkpoint.recipe.training
         self.epoch_tokens = int(examples.target.lengths.sum())
         most_tokens = self.settings.max_epochs * self.epoch_tokens
-        self.pace = Pace(job.budget, self.record, most_tokens, borrowed.size)
+        is_published = checkpoint.recipe.vocabulary.kind == "marian"
+        size = len(trainer.gradient) if is_published else borrowed.size
+        self.pace = Pace(job.budget, self.record, most_tokens, size)
         counts = np.bincount(examples.target.ids, minlength=len(checkpoint.subwords))
         self.disguise = Disguise(counts, self.settings.disguise)
         self.recent = np.zeros(3)  # loss, tokens and seconds since the last point on the curve

@@ -24,9 +24,10 @@ from plait.nn.search import MAX_BEAM, Hypothesis, Step, search
 from plait.nn.voting import HypothesesSettings
 from plait.system import Candidate, Machine, Part, Views
 from plait.text.corpus import SOURCE
+from plait.text.marian import subwords_class
 from plait.text.subwords import Subwords
 
-WEIGHTS, SUBWORDS = "weights.safetensors", "sentencepiece.model"
+WEIGHTS = "weights.safetensors"
 Start = Callable[[Mapping[str, Indices], int], Step]  # see `Predictor.start`
 
 _CPU_TOKENS, _GPU_TOKENS = 8_000, 32_000  # source tokens in a batch, times the beam
@@ -58,14 +59,15 @@ class NeuralSystem(Part):
     @classmethod
     def load(cls, folder: Path, recipe: Recipe, machine: Machine) -> Self:
         weights = safetensors.torch.load((folder / WEIGHTS).read_bytes())
-        subwords = Subwords((folder / SUBWORDS).read_bytes(), recipe.vocabulary)
+        kind = subwords_class(recipe.vocabulary)
+        subwords = kind((folder / kind.FILE).read_bytes(), recipe.vocabulary)
         if len(subwords) != len(weights["embedding.weight"]):
-            raise ValueError(f"{SUBWORDS} belongs to another model")
+            raise ValueError(f"{kind.FILE} belongs to another model")
         return cls(recipe, subwords, weights, Hardware.of(machine), Borrowed.load(folder, recipe))
 
     def files(self) -> dict[str, bytes]:
-        own = {WEIGHTS: safetensors.torch.save(self.weights), SUBWORDS: self.subwords.model}
-        return own | self.borrowed.files()
+        own = {WEIGHTS: safetensors.torch.save(self.weights)}
+        return own | {self.subwords.FILE: self.subwords.model} | self.borrowed.files()
 
     def voting_among(self, views: Sequence[str]) -> "NeuralSystem | None":
         """The same weights with other hypotheses to vote on, if this network votes."""
@@ -101,6 +103,7 @@ class NeuralSystem(Part):
         read = {name: views[name] for name in self.recipe.views}
         tokens, feeds = inputs(read, self.recipe, self.subwords, self.borrowed)
         columns: dict[str, Column | Feed] = {**tokens, **feeds}
+        texts = next(iter(read.values()))
         lengths = np.stack([column.lengths for column in columns.values()])
 
         def translate(rows: Indices) -> list[list[Candidate]]:
@@ -110,7 +113,10 @@ class NeuralSystem(Part):
             with torch.inference_mode():
                 step = start(padded, width * int(lengths[0, rows].sum()))
                 found = search(step, source, limits, width, margin)
-            return [[self._candidate(one) for one in ranked[:count]] for ranked in found]
+            return [
+                [self._candidate(one, texts[row]) for one in ranked[:count]]
+                for row, ranked in zip(rows.tolist(), found, strict=True)
+            ]
 
         most = (_CPU_TOKENS if self.hardware.is_cpu else _GPU_TOKENS) // width
         batches = _batches(lengths, most, self._workers.count)
@@ -120,8 +126,8 @@ class NeuralSystem(Part):
                 results[row] = candidates
         return results
 
-    def _candidate(self, hypothesis: Hypothesis) -> Candidate:
-        return Candidate(self.subwords.decode(hypothesis.tokens), math.exp(hypothesis.score))
+    def _candidate(self, found: Hypothesis, source: str) -> Candidate:
+        return Candidate(self.subwords.decode(found.tokens, source), math.exp(found.score))
 
     @cached_property
     def _workers(self) -> Workers:

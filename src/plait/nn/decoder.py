@@ -7,8 +7,7 @@ from typing import cast
 import numpy as np
 from torch import Tensor, nn
 
-from plait.nn.layers import Cache, FeedForward, SelfAttention, Shape
-from plait.nn.leaves import Norm
+from plait.nn.layers import Cache, FeedForward, SelfAttention, Shape, last_norm
 from plait.nn.memory import Grid, Indices, Memories, Memory, Scope, Table, Widths
 from plait.nn.reads import Keys, Read
 from plait.nn.roles import Decoder, DecoderSettings
@@ -60,7 +59,7 @@ class TransformerDecoder(Decoder[State]):
     def __init__(self, settings: TransformerDecoderSettings, shape: Shape, widths: Widths) -> None:
         super().__init__()
         self.layers = nn.ModuleList(Layer(settings, shape, widths) for _ in range(settings.layers))
-        self.norm = Norm(shape.width)
+        self.norm, self.width = last_norm(shape), shape.width
 
     def forward(self, target: Memory, memories: Memories) -> Tensor:
         x, past = target.states, Grid(target.mask, causal=True)
@@ -72,7 +71,7 @@ class TransformerDecoder(Decoder[State]):
 
     def start(self, memories: Memories, capacity: int) -> State:
         like = next(iter(memories.values())).states
-        like = like.new_empty(len(like), len(self.norm.gain))
+        like = like.new_empty(len(like), self.width)
         return State(
             keys=[cast(Layer, layer).keys(memories) for layer in self.layers],
             caches=[Cache(capacity, like) for _ in self.layers],

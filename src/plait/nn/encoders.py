@@ -6,7 +6,7 @@ from typing import cast
 from msgspec.structs import replace
 from torch import nn
 
-from plait.nn.layers import FeedForward, SelfAttention, Shape
+from plait.nn.layers import FeedForward, SelfAttention, Shape, last_norm
 from plait.nn.leaves import Norm
 from plait.nn.memory import Grid, Memories, Memory, Widths, joined
 from plait.nn.reads import Read, ReadSettings
@@ -41,7 +41,7 @@ class Stack(nn.Module):
             Read(ReadSettings((over,)), shape, widths) for _ in range(layers) if over
         )
         self.feedforward = nn.ModuleList(FeedForward(shape) for _ in range(layers))
-        self.norm = Norm(shape.width)
+        self.norm = last_norm(shape)
 
     def encode(self, views: Sequence[Memory], earlier: Memories) -> list[Memory]:
         """Each view on its own, through the same weights."""

@@ -1,4 +1,4 @@
-"""The Transformer's sub-layers: pre-norm, with no biases."""
+"""The Transformer's sub-layers."""
 
 from typing import Literal
 
@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from plait.nn.dropout import dropout
-from plait.nn.leaves import Attend, Linear, Rotate
+from plait.nn.leaves import Attend, Linear, Norm, Rotate
 from plait.nn.memory import Scope
 from plait.nn.positions import SINUSOID_BASE, sinusoids
 from plait.settings import Count, Settings, Share
@@ -24,6 +24,13 @@ class Shape(Settings, frozen=True):
     dropout: Share
     positions: Literal["rotary", "sinusoidal"]
     token_dropout: Share = 0.0  # whole embeddings
+    # Plait's layers have a norm before them and no biases. Marian's have it after, and biases.
+    style: Literal["plait", "marian"] = "plait"
+    activation: Literal["relu", "swish"] = "relu"
+
+    @property
+    def is_marian(self) -> bool:
+        return self.style == "marian"
 
     def __post_init__(self) -> None:
         if self.width % (self.heads * HEAD_UNIT) or self.feedforward % HEAD_UNIT:
@@ -74,15 +81,28 @@ class Cache:
         return self.keys, self.values
 
 
+def entry_linear(outputs: int, shape: Shape, activated: bool = False) -> Linear:
+    """A sub-layer's first product."""
+    marian = shape.is_marian
+    relu, swish = (activated and shape.activation == kind for kind in ("relu", "swish"))
+    return Linear(shape.width, outputs, norm=not marian, bias=marian, relu=relu, swish=swish)
+
+
 def exit_linear(inputs: int, shape: Shape) -> Linear:
     """A sub-layer's last product. It starts small, so a new network mostly passes its input on."""
-    return Linear(inputs, shape.width, dropout=shape.dropout, scale=0.3)
+    marian, rate = shape.is_marian, shape.dropout
+    return Linear(inputs, shape.width, bias=marian, dropout=rate, norm_after=marian, scale=0.3)
+
+
+def last_norm(shape: Shape) -> nn.Module:
+    """What closes a stack of layers."""
+    return nn.Identity() if shape.is_marian else Norm(shape.width)
 
 
 class SelfAttention(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.project = Linear(shape.width, 3 * shape.width, norm=True)
+        self.project = entry_linear(3 * shape.width, shape)
         self.rotate = Rotate(2 * shape.heads) if shape.positions == "rotary" else None
         self.attend = Attend(shape.heads)
         self.exit = exit_linear(shape.width, shape)
@@ -101,7 +121,7 @@ class SelfAttention(nn.Module):
 class FeedForward(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.expand = Linear(shape.width, shape.feedforward, norm=True, relu=True)
+        self.expand = entry_linear(shape.feedforward, shape, activated=True)
         self.exit = exit_linear(shape.feedforward, shape)
 
     def forward(self, x: Tensor) -> Tensor:

@@ -16,21 +16,22 @@ Scores = NDArray[np.float32]
 
 
 class Norm(nn.Module):
-    """Layer normalisation with a gain and no bias."""
+    """Layer normalisation with a gain."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, bias: bool = False) -> None:
         super().__init__()
         self.gain = nn.Parameter(torch.ones(width))
+        self.bias = nn.Parameter(torch.zeros(width)) if bias else None
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.layer_norm(x, self.gain.shape, self.gain)
+        return F.layer_norm(x, self.gain.shape, self.gain, self.bias)
 
 
 class Linear(nn.Module):
     """A matrix product with the cheap steps around it, so that one kernel can do them all.
 
-    In order: norm, product, ReLU, dropout, residual. `scale` is the size of the first weights,
-    relative to those that would keep the input's variance.
+    In order: norm, product, bias, activation, dropout, residual, norm after. `scale` is the size
+    of the first weights, relative to those that would keep the input's variance.
     """
 
     def __init__(
@@ -39,20 +40,27 @@ class Linear(nn.Module):
         outputs: int,
         *,
         norm: bool = False,
+        bias: bool = False,
         relu: bool = False,
+        swish: bool = False,
         dropout: float = 0.0,
+        norm_after: bool = False,
         scale: float = 0.6,
     ) -> None:
         super().__init__()
         self.norm = Norm(inputs) if norm else None
         self.weight = nn.Parameter(torch.empty(outputs, inputs))
-        self.relu = relu
+        self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
+        self.after = Norm(outputs, bias) if norm_after else None
+        self.relu, self.swish = relu, swish
         self.dropout = dropout
         self.deviation = scale * inputs**-0.5
 
     def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
-        y = F.linear(self.norm(x) if self.norm else x, self.weight)
-        return dropout(y.relu() if self.relu else y, self.dropout, onto=residual)
+        y = F.linear(self.norm(x) if self.norm else x, self.weight, self.bias)
+        y = y.relu() if self.relu else F.silu(y) if self.swish else y
+        y = dropout(y, self.dropout, onto=residual)
+        return self.after(y) if self.after else y
 
 
 class Rotate(nn.Module):
@@ -150,17 +158,19 @@ class Top(nn.Module):
     """
 
     weight: Tensor
+    bias: Tensor | None
 
-    def __init__(self, weight: Tensor, others: int = 0) -> None:
+    def __init__(self, weight: Tensor, others: int = 0, bias: Tensor | None = None) -> None:
         super().__init__()
         self.register_buffer("weight", weight, persistent=False)
+        self.register_buffer("bias", bias, persistent=False)
         self.others = others
 
     def forward(
         self, states: Tensor, count: int, copies: Copies | None = None
     ) -> tuple[Scores, Indices]:
         """Log-probabilities and rows of the weight, best first: each [len(states), count]."""
-        scores = F.linear(states, self.weight).float().log_softmax(-1)
+        scores = F.linear(states, self.weight, self.bias).float().log_softmax(-1)
         if copies:
             shares = F.pad(copies.odds, (1, 0)).softmax(-1)
             chances = F.pad(scores.exp() * shares[:, :1], (0, self.others))

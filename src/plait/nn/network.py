@@ -54,6 +54,7 @@ class Network(nn.Module):
             widths[name] = encoder.width
         self.decoder = DECODERS[type(decoder)](decoder, shape, widths)
         self.copy = CopyHead(copy, shape, widths) if copy.over else None
+        self.bias = nn.Parameter(torch.zeros(tokens)) if shape.is_marian else None  # of the softmax
         self.register_buffer("outputs", outputs)
 
     @classmethod
@@ -89,11 +90,18 @@ class Network(nn.Module):
                 break
         return memories
 
+    def embed_target(self, previous: Tensor, start: int = 0) -> Tensor:
+        """`END` opens a translation, but in Marian's style the padding's vector stands for it."""
+        if self.architecture.model.is_marian:
+            previous = previous.masked_fill(previous == END, PAD)
+        x: Tensor = self.embedding(previous, start)
+        return x
+
     def forward(self, views: Mapping[str, Tensor], target: Tensor) -> tuple[Tensor, Copies | None]:
         """The states that predict each target token, [batch, length, width], and its copies."""
         memories = self.encode(views)
         previous = nn.functional.pad(target[:, :-1], (1, 0), value=END)
-        x, mask = self.embedding(previous), target != PAD
+        x, mask = self.embed_target(previous), target != PAD
         if not self.copy:
             return self.decoder(Memory(x, mask), memories), None
         progress = whole_progress(self.copy.inputs(memories), previous)
@@ -107,6 +115,9 @@ class Network(nn.Module):
         states, copies = self(batch.views, batch.target)
         states = states.flatten(0, 1).index_select(0, real)
         weight, labels = self.softmax_weight(), torch.searchsorted(self.outputs, target[real])
+        if (bias := self.softmax_bias()) is not None:  # the weight of a feature that is always 1
+            states = nn.functional.pad(states, (0, 1), value=1.0)
+            weight = torch.cat([weight, bias[:, None]], 1)
         if not copies:
             return cross_entropy(states, weight, labels, smoothing)
         right = (copies.tokens == batch.target[:, :, None]).flatten(0, 1)[real]
@@ -115,6 +126,9 @@ class Network(nn.Module):
 
     def softmax_weight(self) -> Tensor:
         return nn.functional.embedding(self.outputs, self.embedding.weight)
+
+    def softmax_bias(self) -> Tensor | None:
+        return None if self.bias is None else self.bias[self.outputs]
 
 
 class Predictor(nn.Module):
@@ -128,20 +142,22 @@ class Predictor(nn.Module):
         others = np.setdiff1d(np.arange(len(network.embedding.weight)), outputs)
         self.tokens = np.concatenate([outputs, others])
         self.rows, self.choices = np.argsort(self.tokens), len(outputs)
-        self.top = Top(network.softmax_weight(), len(others) if network.copy else 0)
+        copied = len(others) if network.copy else 0
+        self.top = Top(network.softmax_weight(), copied, network.softmax_bias())
 
     def start(self, views: Mapping[str, Indices], capacity: int, skipping: float = 0.0) -> Step:
         """Encode a batch, and return the function that search calls at each position."""
-        embedding, decoder, copy = self.network.embedding, self.network.decoder, self.network.copy
+        embed, decoder, copy = self.network.embed_target, self.network.decoder, self.network.copy
+        device = self.network.outputs.device
 
         def tensor(ids: Indices) -> Tensor:
-            return torch.from_numpy(ids).to(embedding.weight.device)
+            return torch.from_numpy(ids).to(device)
 
         memories = self.network.encode({name: tensor(ids) for name, ids in views.items()})
         state = decoder.start(memories, capacity)
 
         def step(at: int, parents: Indices, tokens: Indices, count: int) -> tuple[Scores, Indices]:
-            states = decoder.step(embedding(tensor(tokens[:, None]), at), parents, state)
+            states = decoder.step(embed(tensor(tokens[:, None]), at), parents, state)
             return self._best(states, count, None)
 
         if not copy:
@@ -150,7 +166,7 @@ class Predictor(nn.Module):
 
         def copying(at: int, parents: Indices, ids: Indices, count: int) -> tuple[Scores, Indices]:
             progress = follower.step(parents, ids)
-            x = copy.guided(embedding(tensor(ids[:, None]), at), progress)
+            x = copy.guided(embed(tensor(ids[:, None]), at), progress)
             states = decoder.step(x, parents, state)
             copies = Copies(tensor(self.rows[follower.tokens]), copy.odds(states, progress)[:, 0])
             scores, ids = self._best(states, count, copies)

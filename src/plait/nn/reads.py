@@ -6,7 +6,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from plait.nn.layers import Shape, exit_linear
+from plait.nn.layers import Shape, entry_linear, exit_linear
 from plait.nn.leaves import Attend, Linear
 from plait.nn.memory import Grid, Memories, Scope, Widths
 from plait.settings import Names, Settings
@@ -77,8 +77,10 @@ class Read(nn.Module):
     def __init__(self, settings: ReadSettings, shape: Shape, widths: Widths) -> None:
         super().__init__()
         self.over, self.votes = settings.over, settings.fusion == "vote"
-        self.query = Linear(shape.width, len(self.over) * shape.width, norm=True)
-        self.project = nn.ModuleList(Linear(widths[name], 2 * shape.width) for name in self.over)
+        self.query = entry_linear(len(self.over) * shape.width, shape)
+        self.project = nn.ModuleList(
+            Linear(widths[name], 2 * shape.width, bias=shape.is_marian) for name in self.over
+        )
         self.attend = Attend(shape.heads)
         self.fuse = FUSIONS[settings.fusion](len(self.over), shape)
 

@@ -68,6 +68,7 @@ _FROZEN_COST = 0.7  # for each weight and token: a forward pass in int8, where t
 _TUNING_EPOCHS, _TUNING_TOKENS = 20, 50e6  # a budget that affords either fine-tunes an encoder
 _WIDE_RATE = 0.001
 _HOW_IT_LEARNS = "dropout", "learning_rate", "tuned", "tuned_layers", "embeddings"
+_PUBLISHED_SHARDS = 4  # at most: each holds a whole gradient, which is 300 MB for OPUS-MT
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,10 @@ def complete(
     trees: Sequence[str] = (),
 ) -> Recipe:
     """The recipe that has every `given` setting. Under a step budget, speed plays no part."""
-    shards = min(hardware.threads, 8) if hardware.is_cpu else 1
-    batch = max(2000, 500 * shards) if hardware.is_cpu else 4096
+    is_published = init is not None and init.vocabulary.kind == "marian"
+    most_shards, least_batch = (_PUBLISHED_SHARDS, 1000) if is_published else (8, 2000)
+    shards = min(hardware.threads, most_shards) if hardware.is_cpu else 1
+    batch = max(least_batch, 500 * shards) if hardware.is_cpu else 4096
     if isinstance(training := given.get("training"), dict):
         asked = training.get("batch_tokens")
         batch = asked if isinstance(asked, int) and asked > 0 else batch
@@ -142,6 +145,9 @@ def complete(
         },
         "search": {"beam": 4, "margin": 1.5},
     }
+    if is_published:  # it knows more than the corpus can teach, so it should move little
+        chosen["optimizer"] |= {"kind": "adam", "learning_rate": 5e-5, "weight_decay": 0.0}
+        chosen["model"]["dropout"], chosen["training"]["max_epochs"] = 0.1, 10
     wiring = tables.read("transformer")
     if init:
         kept = msgspec.to_builtins(init)
@@ -260,6 +266,8 @@ def check(
         Network(recipe, 1, torch.zeros(1))
     except ValueError as error:
         raise PlaitError(f"In the recipe: {error}.") from error
+    if not init and recipe.vocabulary.kind == "marian":
+        raise PlaitError("A vocabulary of kind marian cannot be learned. It comes with --init.")
     if init and _skeleton(recipe) != _skeleton(init):
         raise PlaitError("--init keeps the model's vocabulary and shape: do not set others.")
     for place in {} if init else places(recipe).values():

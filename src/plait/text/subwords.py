@@ -21,17 +21,19 @@ _SMALLEST = _RESERVED + 32
 _SAMPLE_CHARACTERS = 3_000_000  # of each column: more takes longer, and changes little
 _CHUNK = 20_000
 # SentencePiece writes a space as this sign, so a real one travels as a noncharacter.
-_SPACE_SIGN, _STAND_IN = "▁", "\ufdef"
-_BYTES = {f"<0x{byte:02X}>": byte for byte in range(256)}
+SPACE_SIGN, SIGN_STAND_IN = "▁", "\ufdef"
+BYTES = {f"<0x{byte:02X}>": byte for byte in range(256)}
 
 
 class VocabularySettings(Settings, frozen=True):
     size: Count  # at most: a small corpus may have fewer pieces to offer
-    kind: Literal["bpe", "words"] = "bpe"
+    kind: Literal["bpe", "words", "marian"] = "bpe"
 
 
 class Subwords:
     """Nothing is normalised. Byte-pair pieces spell rare characters in bytes."""
+
+    FILE = "sentencepiece.model"  # where a model folder keeps `model`
 
     def __init__(self, model: bytes, settings: VocabularySettings) -> None:
         self.model, self._is_words = model, settings.kind == "words"
@@ -79,6 +81,11 @@ class Subwords:
     def pieces(self) -> list[str]:
         return list(self._processor.id_to_piece(list(range(len(self)))))
 
+    @property
+    def target(self) -> "Subwords":
+        """The same ids, as the target language is cut into them."""
+        return self
+
     def encode(self, lines: Sequence[str], threads: int = 1) -> list[list[int]]:
         return list(self._processor.encode(self._escaped(lines), num_threads=threads))
 
@@ -95,8 +102,8 @@ class Subwords:
         places = [at for at, char in enumerate(line) if char not in (" ", glue)]
         done, span = 0, (0, 0)
         for piece in pieces:
-            size = len(piece) - piece.count(_SPACE_SIGN) - piece.count(glue)
-            if not self._is_words and (byte := _BYTES.get(piece)) is not None:
+            size = len(piece) - piece.count(SPACE_SIGN) - piece.count(glue)
+            if not self._is_words and (byte := BYTES.get(piece)) is not None:
                 if 0x80 <= byte < 0xC0:  # it continues a character
                     yield span
                     continue
@@ -109,14 +116,15 @@ class Subwords:
 
     def _escaped(self, lines: Sequence[str]) -> list[str]:
         spaced = map(set_apart, lines) if self._is_words else lines
-        return [line.replace(_SPACE_SIGN, _STAND_IN) for line in spaced]
+        return [line.replace(SPACE_SIGN, SIGN_STAND_IN) for line in spaced]
 
     def encode_in_chunks(self, lines: Sequence[str], threads: int) -> Iterator[list[list[int]]]:
         for start in range(0, max(len(lines), 1), _CHUNK):
             yield self.encode(lines[start : start + _CHUNK], threads)
 
-    def decode(self, ids: list[int]) -> str:
-        text = str(self._processor.decode(ids)).replace(_STAND_IN, _SPACE_SIGN)
+    def decode(self, ids: list[int], source: str = "") -> str:
+        """`source` is the text that they translate, which a published model's pieces need."""
+        text = str(self._processor.decode(ids)).replace(SIGN_STAND_IN, SPACE_SIGN)
         return close_up(text) if self._is_words else text
 
 

@@ -15,6 +15,7 @@ from plait.nn.int8.vectors import (
     maximum,
     no_sums,
     prefetch,
+    sigmoid,
     splat,
     store,
     total,
@@ -27,10 +28,10 @@ Bytes = NDArray[np.int8]
 _BLOCK = 48  # rows that go through all the weights together, and stay in cache meanwhile
 
 
-def pack(weight: Floats) -> tuple[Bytes, Floats]:
+def pack(weight: Floats, bias: Floats | None = None) -> tuple[Bytes, Floats]:
     """Quantise [outputs, inputs] by row, and lay it out in the order that `dot` reads it.
 
-    Also gives, for each output, its scale and the excess that `OFFSET` adds to its sum.
+    Also gives, for each output, its scale, the excess that `OFFSET` adds to its sum, and any bias.
     """
     weight = np.pad(weight, ((0, -len(weight) % PANEL), (0, 0)))
     scales = np.maximum(np.abs(weight).max(axis=1), 1e-30) / 127
@@ -39,14 +40,15 @@ def pack(weight: Floats) -> tuple[Bytes, Floats]:
     spare = np.empty(whole.size + 64, np.int8)  # a load that straddles cache lines costs double
     packed = spare[-spare.ctypes.data % 64 :][: whole.size].reshape(len(panels), -1)
     packed.view(np.int32).reshape(panels.shape)[:] = panels
-    return packed, np.stack([scales, OFFSET * whole.sum(axis=1)]).astype(np.float32)
+    biases = [] if bias is None else [np.pad(bias, (0, len(weight) - len(bias)))]
+    return packed, np.stack([scales, OFFSET * whole.sum(axis=1), *biases]).astype(np.float32)
 
 
 @kernel
 def linear(
     x: Floats, gain: Floats, packed: Bytes, columns: Floats, relu: bool, onto: Floats, out: Floats
 ) -> None:
-    """`out = relu(norm(x) @ weight.T) + onto`. An empty `gain` or `onto` leaves that step out."""
+    """`out = relu(norm(x) @ weight.T + bias) + onto`. An empty `gain` or `onto` is left out."""
     inputs = np.zeros((_BLOCK, x.shape[1]), np.int8)
     scales, row = np.empty(_BLOCK, np.float32), np.empty((1, x.shape[1]), np.float32)
     sums = np.empty((_BLOCK, PANEL), np.int32)
@@ -71,7 +73,10 @@ def linear(
             for r in range(rows):
                 for j in range(start, min(start + PANEL, out.shape[1]), LANES):
                     y = (load(sums, r, j - start) - load(columns, 1, j)) * load(columns, 0, j)
-                    y = maximum(y * splat(scales[r]), floor)
+                    y = y * splat(scales[r])
+                    if len(columns) > 2:
+                        y += load(columns, 2, j)
+                    y = maximum(y, floor)
                     if len(onto):
                         y += load(onto, first + r, j)
                     store(out, first + r, j, y)
@@ -99,6 +104,14 @@ def _quantize(x: Floats, i: int, gain: Floats, row: Floats, out: Bytes, r: int) 
     for j in range(0, width, LANES):
         store(out, r, j, load(row, 0, j) * splat(1 / scale) + splat(OFFSET))
     return scale / spread
+
+
+@kernel
+def swish(x: Floats) -> None:
+    for r in range(len(x)):
+        for j in range(0, x.shape[1], LANES):
+            y = load(x, r, j)
+            store(x, r, j, y * sigmoid(y))
 
 
 @kernel

@@ -19,6 +19,10 @@ def _rows(x: Tensor) -> Floats:
     return x.numpy().reshape(-1, x.shape[-1])
 
 
+def _packed(twin: leaves.Linear | leaves.Top) -> tuple[kernels.Bytes, Floats]:
+    return kernels.pack(twin.weight.numpy(), None if twin.bias is None else twin.bias.numpy())
+
+
 class Twin(nn.Module):
     """Defines `__call__` itself: looking for hooks would cost as much as a small product."""
 
@@ -26,16 +30,20 @@ class Twin(nn.Module):
 class Linear(Twin):
     def __init__(self, twin: leaves.Linear) -> None:
         super().__init__()
-        self.packed, self.columns = kernels.pack(twin.weight.numpy())
+        self.packed, self.columns = _packed(twin)
         self.gain = twin.norm.gain.numpy()[None] if twin.norm else _NOTHING
-        self.outputs, self.relu = len(twin.weight), twin.relu
+        self.outputs, self.after = len(twin.weight), twin.after
+        self.relu, self.swish = twin.relu, twin.swish
 
     def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
         out = np.empty((*x.shape[:-1], self.outputs), np.float32)
         onto = _NOTHING if residual is None else _rows(residual)
         rows = out.reshape(-1, self.outputs)
         kernels.linear(_rows(x), self.gain, self.packed, self.columns, self.relu, onto, rows)
-        return torch.from_numpy(out)
+        if self.swish:  # no layer has both an activation and a residual
+            kernels.swish(rows)
+        y = torch.from_numpy(out)
+        return y if self.after is None else self.after.forward(y)
 
 
 class Rotate(Twin):
@@ -91,7 +99,7 @@ class Aim(Twin):
 class Top(Twin):
     def __init__(self, twin: leaves.Top) -> None:
         super().__init__()
-        self.weight = *kernels.pack(twin.weight.numpy()), len(twin.weight), twin.others
+        self.weight = *_packed(twin), len(twin.weight), twin.others
 
     def __call__(
         self, states: Tensor, count: int, copies: leaves.Copies | None = None
