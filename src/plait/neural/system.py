@@ -31,7 +31,7 @@ WEIGHTS = "weights.safetensors"
 Start = Callable[[Mapping[str, Indices], int], Step]  # see `Predictor.start`
 
 _CPU_TOKENS, _GPU_TOKENS = 8_000, 32_000  # source tokens in a batch, times the beam
-_LEAST_TOKENS = 64  # that are worth a thread of their own
+_LEAST_TOKENS = 96  # that are worth a thread of their own
 
 
 class NeuralSystem(Part):

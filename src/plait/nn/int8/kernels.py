@@ -37,11 +37,16 @@ def pack(weight: Floats, bias: Floats | None = None) -> tuple[Bytes, Floats]:
     scales = np.maximum(np.abs(weight).max(axis=1), 1e-30) / 127
     whole = np.rint(weight / scales[:, None]).astype(np.int8)
     panels = whole.view(np.int32).reshape(-1, PANEL, weight.shape[1] // 4).transpose(0, 2, 1)
-    spare = np.empty(whole.size + 64, np.int8)  # a load that straddles cache lines costs double
-    packed = spare[-spare.ctypes.data % 64 :][: whole.size].reshape(len(panels), -1)
+    packed = aligned(whole.size).reshape(len(panels), -1)
     packed.view(np.int32).reshape(panels.shape)[:] = panels
     biases = [] if bias is None else [np.pad(bias, (0, len(weight) - len(bias)))]
     return packed, np.stack([scales, OFFSET * whole.sum(axis=1), *biases]).astype(np.float32)
+
+
+def aligned(size: int) -> Bytes:
+    """Room for so many bytes. A load that straddles cache lines costs double."""
+    spare = np.empty(size + 64, np.int8)
+    return spare[-spare.ctypes.data % 64 :][:size]
 
 
 @kernel

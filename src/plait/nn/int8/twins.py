@@ -5,8 +5,11 @@ import torch
 from torch import Tensor, nn
 
 from plait.nn import leaves
+from plait.nn.decoder import TransformerDecoder
 from plait.nn.int8 import kernels
 from plait.nn.int8.kernels import Floats
+from plait.nn.int8.replay import replayed
+from plait.nn.int8.tape import Recorder, Unrecordable
 from plait.nn.int8.vectors import LANES
 from plait.nn.memory import Grid, Indices, Scope
 from plait.nn.positions import ROTARY_BASE, sinusoids
@@ -45,6 +48,12 @@ class Linear(Twin):
         y = torch.from_numpy(out)
         return y if self.after is None else self.after.forward(y)
 
+    def record(self, recorder: Recorder, x: Tensor, residual: Tensor | None = None) -> Tensor:
+        if self.swish or self.after:
+            raise Unrecordable
+        weight = self.packed, self.columns, self.gain
+        return recorder.linear(x, residual, weight, outputs=self.outputs, relu=self.relu)
+
 
 class Rotate(Twin):
     def __init__(self, twin: leaves.Rotate) -> None:
@@ -58,6 +67,9 @@ class Rotate(Twin):
         kernels.rotate(_rows(x), waves.numpy(), out.reshape(-1, width))
         return torch.from_numpy(out)
 
+    def record(self, recorder: Recorder, x: Tensor, start: int) -> Tensor:
+        return recorder.rotate(x, self.heads)
+
 
 class Attend(Twin):
     def __init__(self, twin: leaves.Attend) -> None:
@@ -70,6 +82,13 @@ class Attend(Twin):
         rows = out.reshape(-1, out.shape[-1])
         kernels.attend(_rows(queries), _rows(keys), _rows(values), *table, self.heads, rows)
         return torch.from_numpy(out)
+
+    def record(
+        self, recorder: Recorder, queries: Tensor, keys: object, _: object, scope: int
+    ) -> Tensor:
+        if not isinstance(keys, int):  # the number of a cache or a memory, known before the step
+            raise Unrecordable
+        return recorder.attend(queries, keys, scope, self.heads)
 
 
 class Aim(Twin):
@@ -167,3 +186,5 @@ def quantize(module: nn.Module) -> None:
             setattr(module, name, _TWINS[type(child)](child))
         else:
             quantize(child)
+            if isinstance(child, TransformerDecoder):
+                setattr(module, name, replayed(child))

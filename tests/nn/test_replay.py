@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+import torch
+
+from plait.nn.decoder import TransformerDecoder, TransformerDecoderSettings
+from plait.nn.int8.replay import Replay, replayed
+from plait.nn.int8.tape import ROWS
+from plait.nn.int8.twins import quantize
+from plait.nn.layers import Shape, initialize
+from plait.nn.memory import Memory
+from plait.nn.reads import ReadSettings
+
+
+def quantized(fusion, positions="rotary", **style):
+    reads = ReadSettings(("b",)), ReadSettings(("a", "b"), fusion)
+    shape = Shape(64, 2, 96, 0.0, positions, **style)
+    decoder = TransformerDecoder(TransformerDecoderSettings(reads, 2), shape, {"a": 64, "b": 32})
+    initialize(decoder, 0)
+    quantize(decoder.requires_grad_(False))
+    return decoder
+
+
+@pytest.mark.parametrize("positions", ["rotary", "sinusoidal"])
+def test_a_replayed_step_equals_the_usual_one_to_the_bit(positions):
+    torch.manual_seed(0)
+    usual, random = quantized("sum", positions), np.random.default_rng(0)
+    memories = {
+        name: Memory(
+            torch.randn(3, size, width), torch.arange(size) < torch.tensor([[2], [4], [1]])
+        )
+        for name, size, width in (("a", 4, 64), ("b", 7, 32))
+    }
+    decoders = usual, Replay(usual)
+    states, before = [decoder.start(memories, 5) for decoder in decoders], 3
+    for rows in 3, 2 * ROWS + 5, 40, 1:  # past the caches' room, and past one block of rows
+        x, parents = torch.randn(rows, 1, 64), np.sort(random.integers(before, size=rows))
+        expected, found = (d.step(x, parents, s) for d, s in zip(decoders, states, strict=True))
+        assert torch.equal(found, expected)
+        before = rows
+
+
+@pytest.mark.parametrize(
+    ("fusion", "style"), [("concat", {}), ("hierarchical", {}), ("sum", {"style": "marian"})]
+)
+def test_a_step_that_needs_more_than_the_kernels_is_not_recorded(fusion, style):
+    decoder = quantized(fusion, **style)
+    assert replayed(decoder) is decoder
