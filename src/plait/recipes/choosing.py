@@ -18,7 +18,7 @@ from plait.system import Outcome, Part, Point
 
 _Ranking = NeuralSystem | StatisticalSystem | Memory  # systems that say how sure they are
 _LIST = 4  # translations that each of those proposes: more gained nothing
-_WEIGHING, _LISTING = 1.0, 2.5  # for each: seconds, and so many times what scoring it took
+_WEIGHING, _LISTING = 0.5, 1.5  # for each: seconds, and so many times what scoring it took
 
 
 def seconds(plan: Plan, shelf: Shelf) -> float:
