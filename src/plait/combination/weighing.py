@@ -13,7 +13,7 @@ from plait.metrics.texts import Texts
 
 _PRIOR = 3.0  # log BLEU times reference tokens, for a squared unit of weight
 _FOLDS = 3
-_WORTH_A_SEAT = 0.15  # BLEU: each further system makes translating slower
+_WORTH_A_VOTE, _WORTH_RERANKING = 0.05, 0.15  # in BLEU: each makes translating slower
 
 
 def weigh(
@@ -24,13 +24,14 @@ def weigh(
         return None
     trial = _Trial(lists, votes, reference, language)
     alone = {name: trial.alone(name) for name in votes}
-    seated, score = list(votes), trial.held_out(list(votes))
+    seated = list(votes)
+    score = best = trial.held_out(seated)
     for name in sorted(votes, key=alone.__getitem__)[:-1]:
         fewer = [other for other in seated if other != name]
         without = trial.held_out(fewer) if len(fewer) > 1 else alone[fewer[0]]
-        if without > score - _WORTH_A_SEAT:
-            seated, score = fewer, without
-    if len(seated) < 2 or score < max(alone.values()) + _WORTH_A_SEAT:
+        if without > best - _WORTH_A_VOTE:  # not the last score, or small losses would add up
+            seated, score, best = fewer, without, max(best, without)
+    if len(seated) < 2 or score < max(alone.values()) + _WORTH_RERANKING:
         return None
     *weights, length = _fit(*trial.part(seated)).round(3).tolist()
     each = zip(seated, np.reshape(weights, (-1, len(WEIGHTS))).tolist(), strict=True)
