@@ -148,7 +148,7 @@ class Workshop:
         seed = job.seed + twins.index(name)  # or a recipe given twice would be the same system
         asked = plan.learner, plan.tables, plan.reads, job.languages, seed
         shares = self._shares, LEARNERS[self.plan.learner].share, self.plan.folds
-        time = (budget.minutes, shares) if budget.minutes else budget.steps
+        time = (float(budget.minutes), shares) if budget.minutes else budget.steps
         texts = corpus, self.shelf.dev(_trained_on(plan))
         columns = [one.views[view] for one in texts for view in (SOURCE, *plan.reads)]
         others = self.bench.mono, whole.recipe if isinstance(whole, Part) else None
