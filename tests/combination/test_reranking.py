@@ -44,7 +44,7 @@ def test_features_are_expected_matches():
     first = 8 / 9  # the second is half as sure of each of three words
     sureness = 0.8 * ((1 + first + first) / 4 - 1)
     assert features[0, 2] == pytest.approx(
-        [1 + first, first / 3, sureness, 0, 2, 1 / 3, -0.25, 1, 2]
+        [1 + first, first / 3, sureness, 0, 2, 1 / 3, -0.25, 1, 0.6, 2]
     )
 
 
@@ -72,3 +72,15 @@ def test_a_blank_never_wins_and_a_given_view_takes_its_systems_place():
     both = Pipeline({"a": Garbler(0, 1), "b": Garbler(0, 1)}, reranker)
     found = both.propose_from({"source": ["x y", "x y"], "b": ["", "z"]})
     assert [best.text for best, *_ in found] == ["x y", "z"]
+
+
+def test_in_chinese_a_word_left_untranslated_costs_its_letters():
+    truth = ["".join(CHANCE.sample("我们今天去学校看书写字吃饭", 8)) for _ in range(120)]
+    lists = {
+        name: [
+            [Candidate(f"{text[:7]} untranslated" if row % 2 == side else f"{text[:7]}了", 1.0)]
+            for row, text in enumerate(truth)
+        ]
+        for side, name in enumerate("ab")
+    }
+    assert weigh(lists, dict.fromkeys(lists, Vote(1)), truth, "zh").letters < 0

@@ -11,6 +11,7 @@ from plait.metrics.chrf import Chrf
 from plait.metrics.metric import Array
 from plait.metrics.texts import Texts
 from plait.system import Candidate, Reader, System, Views
+from plait.text.words import tokens
 
 Columns = Sequence[Sequence[str]]  # a column for each system, or for each rank of n-best lists
 
@@ -69,6 +70,14 @@ def _best(scores: Array, columns: Columns, weights: Array) -> list[int]:
     return list(np.where(is_blank, -np.inf, votes).argmax(axis=0).tolist())
 
 
+def chances(confidences: Array, words: Array) -> Array:
+    """[ranks, sentences]: how likely each of a list is. A confidence is a mean over the words."""
+    sure = np.maximum(confidences, 1e-9)
+    odds: Array = np.minimum(sure / sure[0], 1) ** np.maximum(words, 1)
+    odds /= odds.sum(axis=0)
+    return odds
+
+
 class Consensus(Reader):
     """Puts first the one of a system's `size` best translations that the others agree with most."""
 
@@ -83,7 +92,8 @@ class Consensus(Reader):
             return []
         padded = [(found + [Candidate("", 0.0)] * self.size)[: self.size] for found in lists]
         ranks = list(zip(*padded, strict=True))
-        weights = np.array([[confidence for _, confidence in rank] for rank in ranks])
+        confidences = np.array([[confidence for _, confidence in rank] for rank in ranks])
+        weights = chances(confidences, np.array([len(tokens(text)) for text, _ in ranks[0]]))
         chosen = choose([[text for text, _ in rank] for rank in ranks], weights)
         return [
             [found[at], *found[:at], *found[at + 1 :]][:count]

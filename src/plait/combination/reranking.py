@@ -12,6 +12,7 @@ from typing import Annotated, Self
 import msgspec
 import numpy as np
 
+from plait.combination.consensus import chances
 from plait.combination.pipeline import Panel, view_of
 from plait.metrics import ngrams
 from plait.metrics.bleu import ORDER
@@ -24,7 +25,6 @@ Lists = dict[str, list[list[Candidate]]]  # by system, then by sentence
 Weight = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
 _BLANK = Candidate("", 0.0)
-_NEVER = 1e-9  # the confidence of a translation that a system did not propose
 
 
 class Vote(Settings, frozen=True):
@@ -43,10 +43,11 @@ WEIGHTS = Vote.__struct_fields__[1:]
 class RerankSettings(Settings, frozen=True):
     votes: Annotated[dict[str, Vote], msgspec.Meta(min_length=1)]
     length: Weight = 0.0  # for each word
+    letters: Weight = 0.0  # for each five characters, which shows up words left untranslated
 
     def vector(self) -> Array:
         each = (getattr(vote, name) for vote in self.votes.values() for name in WEIGHTS)
-        return np.array([*each, self.length])
+        return np.array([*each, self.letters, self.length])
 
 
 class Reranker(Panel):
@@ -132,10 +133,8 @@ def pooled(lists: Lists, votes: Mapping[str, Vote]) -> tuple[list[Sequence[Candi
     features: list[Array] = []
     for name in votes:
         mine = owners == name
-        # A confidence is a mean over words, so this is the probability of the whole translation.
-        sure, size = np.maximum(confidences[mine], _NEVER), np.maximum(lengths[mine][0], 1)
-        chances = np.minimum(sure / sure[0], 1) ** size
-        expected = (shared[mine] * (chances / chances.sum(axis=0))[:, None, :, None]).sum(axis=0)
+        sure = confidences[mine]
+        expected = (shared[mine] * chances(sure, lengths[mine][0])[:, None, :, None]).sum(axis=0)
         each = {
             "words": expected[..., 0],
             "phrases": expected[..., 1:].mean(axis=-1),
@@ -143,4 +142,5 @@ def pooled(lists: Lists, votes: Mapping[str, Vote]) -> tuple[list[Sequence[Candi
             "own": is_same[mine].any(axis=0),
         }
         features += (each[weight] for weight in WEIGHTS)
-    return list(zip(*columns, strict=True)), np.stack([*features, lengths]).T
+    letters = np.array([[len(text) / 5 for text, _ in column] for column in columns])
+    return list(zip(*columns, strict=True)), np.stack([*features, letters, lengths]).T

@@ -33,9 +33,11 @@ def weigh(
             seated, score, best = fewer, without, max(best, without)
     if len(seated) < 2 or score < max(alone.values()) + _WORTH_RERANKING:
         return None
-    *weights, length = _fit(*trial.part(seated)).round(3).tolist()
+    *weights, letters, length = _fit(*trial.part(seated)).round(3).tolist()
     each = zip(seated, np.reshape(weights, (-1, len(WEIGHTS))).tolist(), strict=True)
-    return RerankSettings({name: Vote(votes[name].count, *own) for name, own in each}, length)
+    return RerankSettings(
+        {name: Vote(votes[name].count, *own) for name, own in each}, length, letters
+    )
 
 
 class _Trial:
@@ -46,7 +48,10 @@ class _Trial:
     ) -> None:
         pools, self.features = pooled(lists, votes)
         columns = [[text for text, _ in column] for column in zip(*pools, strict=True)]
-        self.statistics = Bleu().statistics(Texts([reference], columns, language)).swapaxes(0, 1)
+        texts = Texts([reference], columns, language)
+        # Where words are characters, a foreign one should cost what it takes up, and not one.
+        bleu = Bleu(tokenize="char") if texts.unspaced_tokenizer else Bleu()
+        self.statistics = bleu.statistics(texts).swapaxes(0, 1)
         self.owners = np.repeat(list(votes), [vote.count for vote in votes.values()])
         self.voters = np.repeat(list(votes), len(WEIGHTS))
 
@@ -56,7 +61,7 @@ class _Trial:
     def part(self, names: Sequence[str]) -> tuple[Array, Array, Array]:
         """Features, statistics, and zero or minus infinity for whether a candidate may be taken."""
         theirs = np.isin(self.owners, names)
-        features = self.features[:, theirs][..., np.append(np.isin(self.voters, names), True)]
+        features = self.features[:, theirs][..., np.append(np.isin(self.voters, names), [True] * 2)]
         return features, self.statistics[:, theirs], np.where(features[..., -1] > 0, 0, -np.inf)
 
     def held_out(self, names: Sequence[str]) -> float:
