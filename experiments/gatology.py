@@ -3,8 +3,8 @@
     python experiments/gatology.py DATA OUTPUT [--scale paper] [--only best grid bert]
 
 DATA/ud holds the Chinese, Russian and German PUD treebanks. For each of zh, ru and de, DATA also
-holds one folder such as multi30k-de-en, with train, dev and test files. docs/papers.md has the
-results, and where this departs from the paper.
+holds one folder such as multi30k-de-en, with train, dev and test files. docs/papers.md says
+where this departs from the paper.
 """
 
 import gzip

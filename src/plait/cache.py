@@ -59,10 +59,10 @@ def remembered(
             rows = list({key: row for row, key in enumerate(keys) if key not in known}.values())
             for start in range(0, len(rows), _CHUNK):
                 some = rows[start : start + _CHUNK]
-                found = [(keys[row], *new) for row, new in zip(some, compute(some), strict=True)]
-                known.update((key, text) for key, text, _ in found)
+                found = dict(zip([keys[row] for row in some], compute(some), strict=True))
+                known.update((key, text) for key, (text, _) in found.items())
                 with store:
-                    sound = ((key, text) for key, text, confidence in found if confidence > 0)
+                    sound = ((key, text) for key, (text, sure) in found.items() if sure > 0)
                     store.executemany("INSERT OR REPLACE INTO texts VALUES (?, ?)", sound)
     except sqlite3.DatabaseError as error:
         raise PlaitError(

@@ -55,9 +55,10 @@ def test_the_toy_pair_is_learned_and_the_card_says_so(model, toy):
         "train": 1330,
         "dev": 70,
         "validated_on": 70,
+        "mono": 0,
     }
     assert [point["step"] for point in about["curve"]] == [100, 200, 300]
-    assert f"| bleu | {about['dev']['scores']['bleu']:.2f} |" in (model / "README.md").read_text()
+    assert f"| BLEU | {about['dev']['scores']['bleu']:.2f} |" in (model / "README.md").read_text()
     assert {path.name for path in model.parent.iterdir()} == {"de-en", "de-en.rejects.jsonl"}
 
 

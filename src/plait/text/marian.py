@@ -144,6 +144,6 @@ def _with_slots(text: str, source: str) -> str:
                 lost.remove(digits)
         slot = slots[digits]
         has_letter = re.search(f"[XХΧ][ -]?{slot}", source)  # of its own, as in RX 580
-        return letter + slot if has_letter and slot in NUMBER_SLOTS else slot
+        return f"{letter}{slot}" if has_letter and slot in NUMBER_SLOTS else slot
 
     return _FIGURE.sub(slotted, text)
