@@ -23,6 +23,9 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 # A shell ignores Ctrl-C in its background jobs, and some tests send one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Test processes share the cores, so OpenMP's threads must not spin while they wait.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 settings.register_profile("plait", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("plait")
 
