@@ -20,7 +20,7 @@ from tabulate import tabulate
 from torch_geometric.nn import GATConv
 
 from plait.formats import conllu
-from plait.neural.hardware import tune_memory
+from plait.neural.hardware import Hardware, tune_memory
 from plait.nn.graph.attention import GraphLayer, GraphSettings
 from plait.nn.graph.edges import Graph
 from plait.nn.layers import initialize
@@ -65,7 +65,7 @@ def main() -> None:
     heads, chance = [sentence.tree.heads for sentence in sentences], random.Random(0)
     graphs = [Graph.of_trees(chance.sample(heads, SENTENCES)) for _ in range(BATCHES)]
     rows = []
-    for name in "bfloat16", "float32":
+    for name in sorted({Hardware.find("cpu").fastest_precision(), "float32"}):
         for size in SIZES:
             times = [compare(graph, *size, getattr(torch, name), given.rounds) for graph in graphs]
             ours, theirs, product = 1000 * np.mean(times, axis=0)

@@ -2,10 +2,11 @@
 
     python benchmarks/pretrained.py DATA
 
-The models are the SGB paper's from German, with 8,000 target pieces, on Multi30k in bfloat16. The
-peer is an EncoderDecoderModel of the same size under its Trainer: on shuffled sentences, as it
-batches by default, and on Plait's batches of like length. Plait's three models take turns on the
-same batches. A tree's shape does not change its cost, so each word hangs from the one before.
+The models are the SGB paper's from German, with 8,000 target pieces, on Multi30k, in bfloat16 if
+the processor has it. The peer is an EncoderDecoderModel of the same size under its Trainer: on
+shuffled sentences, as it batches by default, and on Plait's batches of like length. Plait's three
+models take turns on the same batches. A tree's shape does not change its cost, so each word hangs
+from the one before.
 """
 
 import argparse
@@ -41,10 +42,11 @@ RECIPES = {"Plait, baseline": "sgb-de", "Plait, SGBC": "sgb-de-c", "Plait, SGBD"
 PIECES, PAIRS = 8_000, 15_000
 SOURCE = feed_of("source")
 CPU = Hardware.find("cpu")
+PRECISION = CPU.fastest_precision()
 
 
 def recipe_of(name: str, changes: tables.Tables) -> Recipe:
-    fixed = {"vocabulary.size": PIECES, "training.softmax": "all", "training.precision": "bfloat16"}
+    fixed = {"vocabulary.size": PIECES, "training.softmax": "all", "training.precision": PRECISION}
     given = tables.merge(tables.read(name), tables.nest(fixed | changes))
     trees = ["tree"] if "graph" in given["encoders"] else []
     return sizing.complete(given, sizing.Facts(1, 1), Budget(steps=1), CPU, 1, None, trees, trees)
@@ -88,9 +90,8 @@ def ours(recipes: list[Recipe], borrowed: Borrowed, steps: list[list[Batch]]):
         for recipe in recipes:
             network = Network(recipe, PIECES, torch.arange(PIECES)).initialize(1)
             loss = partial(network.borrow(borrowed.bodies(recipe, CPU.device)).loss, smoothing=0.0)
-            trainers.append(
-                Trainer(network, loss, recipe.optimizer, torch.bfloat16, workers, Team(), 1)
-            )
+            dtype = getattr(torch, PRECISION)
+            trainers.append(Trainer(network, loss, recipe.optimizer, dtype, workers, Team(), 1))
         times = [time.perf_counter()]
         for shards in steps:
             for trainer in trainers:
@@ -131,7 +132,7 @@ def theirs(recipe: Recipe, layers: int, batches: list[Batch]) -> float:
         arguments = transformers.TrainingArguments(
             folder,
             use_cpu=True,
-            bf16=True,
+            bf16=PRECISION == "bfloat16",
             per_device_train_batch_size=1,  # of whole batches
             train_sampling_strategy="sequential",
             num_train_epochs=1,
@@ -192,7 +193,8 @@ def main() -> None:
     reached = sum(operations(baseline, borrowed, batch) for batch in shards[count:]) / seconds[0]
     print(
         f"\nThe baseline spends {share:.0%} of its time in matrix products. Without its padding, "
-        f"it reaches {reached / peak:.0%} of the {peak / 1e9:.0f} GFLOP/s of {CPU}."
+        f"it reaches {reached / peak:.0%} of the {peak / 1e9:.0f} GFLOP/s of {CPU} "
+        f"in {PRECISION}."
     )
 
 
