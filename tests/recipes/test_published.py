@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -25,7 +26,6 @@ from plait.neural.checkpoint import Checkpoint
 from plait.nn.network import Network, Predictor
 from plait.recipes import published
 from plait.system import Machine
-from plait.text.slots import NUMBER_SLOTS, OTHER_SLOTS
 from plait.text.subwords import END
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
@@ -207,14 +207,9 @@ def test_a_line_past_the_last_position_is_cut_up(translator):
     assert text.startswith("Dog likes house. " * 100)
 
 
-def test_a_miscopied_stand_in_is_still_its_slot(translator):
-    subwords, number, name = translator.system.subwords, NUMBER_SLOTS[0], OTHER_SLOTS[0]
-    for written in "dog 317 X274.", "dog 371 X274.", "dog 317 Х 274.", "dog 317 X247.":
-        [ids] = subwords.target.encode([written])
-        assert subwords.decode(ids, f"Hund {number} {name}.") == f"dog {number} {name}."
-    for kept in f"RX {number}", f"31 {number}", f"2000 {number}", f"X5 {name}":
-        [ids] = subwords.target.encode([kept])
-        assert subwords.decode(ids, kept.replace("2000", "zweitausend")) == kept
+def test_no_part_of_a_stand_in_is_left(translator):
+    lines = ["Mag 1234 a@b.org Katze.", "Katze 7,5 Hund 🎉 groß.", "Haus Katze {b} rot a@b.org."]
+    assert not [text for text in translator.translate(lines) if re.search(r"X(\d|\b)", text)]
 
 
 @given(st.text(st.sampled_from("dog cat\u200c²，▁ñ🎉<>/s\xa0")).map(lambda text: text.strip(" ")))
@@ -277,6 +272,8 @@ def test_a_hub_name_fetches_only_what_it_needs(copied, monkeypatch, tmp_path):
 
     def download(model, file):
         fetched.add(file)
+        if model == "Someone/slow":
+            raise Exception("timed out")
         if model != name or not (copied / file).exists():
             raise EntryNotFoundError(file)
         return str(copied / file)
@@ -288,8 +285,11 @@ def test_a_hub_name_fetches_only_what_it_needs(copied, monkeypatch, tmp_path):
     assert not fetched
     with pytest.raises(PlaitError, match="the hub lacks it"):
         plait.load("Someone/other")
-    change(copied / "tokenizer_config.json", source_lang="tc-big-cy")
-    assert plait.load(name).profile.source == "cy"
+    with pytest.raises(PlaitError, match=r"download of config.json failed \(timed out"):
+        plait.load("Someone/slow")
+    for given_code, code in ("tc-big-cy", "cy"), ("pt-BR", "pt-BR"), ("cy+ga_IE+kw", "br"):
+        change(copied / "tokenizer_config.json", source_lang=given_code)
+        assert plait.load(name).profile.source == code
     (copied / "tokenizer_config.json").unlink()
     profile = plait.load(name).profile
     assert (profile.source, profile.target) == ("br", "fr")
@@ -298,9 +298,15 @@ def test_a_hub_name_fetches_only_what_it_needs(copied, monkeypatch, tmp_path):
 
 def test_a_multilingual_model_is_told_its_language(tmp_path):
     folder = tmp_path / "m"
-    model, _ = lay_out(folder, [">>fra<<", ">>cmn_Hans<<", ">>cmn_Hant<<"])
+    model, _ = lay_out(folder, [">>fra<<", ">>cmn_Hans<<", ">>cmn_Hant<<", ">>bre<<"])
     model.save_pretrained(folder)
-    for place, wanted, tag in (folder, "fr-CA", "fra"), (f"{folder}:cmn_Hant", "br", "cmn_Hant"):
+    for place, wanted, tag in (
+        (folder, "fr-CA", "fra"),
+        (folder, "zh-Hant", "cmn_Hant"),
+        (f"{folder}:cmn_Hant", "br", "cmn_Hant"),
+        (f"{folder}:fr-BR", None, "fra"),
+        (f"{folder}:pt-BR-zh-Hans", None, "cmn_Hans"),
+    ):
         subwords = published.load(place, CPU, wanted)[0].subwords
         assert subwords.pieces[subwords.encode(["Hund"])[0][0]] == f">>{tag}<<"
     profile = plait.load(f"{folder}:nl-fr").profile
@@ -341,6 +347,7 @@ def without(folder, name):
         (lambda f: (f / "source.spm").write_text("version 1"), "Cannot open"),
         (lambda f: (f / "source.spm").write_text(""), "Cannot open"),
         (lambda f: (f / "model.safetensors").write_text("version 1"), "Cannot open"),
+        (lambda f: (f / "model.safetensors").write_text("version https://git-lfs"), "lfs pull"),
         (lambda f: (f / "model.safetensors").unlink(), "neither"),
         (lambda f: without(f, "model.encoder.layers.0.fc1.bias"), "lacks the weights"),
         (lambda f: pickled(f, {"x": Trap()}), "more than weights"),
@@ -362,6 +369,8 @@ def test_what_it_cannot_do_is_refused(trained, toy, tmp_path):
             plait.train(toy.corpus, init=folder, knowledge=knowledge, **options)
     with pytest.raises(PlaitError, match="comes with --init"):
         plait.train(toy.corpus, settings={"vocabulary.kind": "marian"}, **options)
+    with pytest.raises(PlaitError, match="from de into en, and --to is de"):
+        plait.train(toy.corpus, init=folder, **options | {"source": "en", "target": "de"})
     with pytest.raises(PlaitError, match="only into en"):
         plait.load(f"{folder}:fr")
     with pytest.raises(PlaitError, match="ct2-transformers-converter"):

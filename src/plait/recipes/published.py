@@ -24,8 +24,11 @@ if TYPE_CHECKING:
     from plait.neural.system import NeuralSystem
 
 _HUB_NAME = re.compile(r"(\w[\w-]*)/\w[\w.-]*", re.ASCII)
-_CHOICE = re.compile(r"(.{2,}):(?:(\w+)-)?(\w+)")  # NAME:TO or NAME:FROM-TO
-_NAMED = re.compile(r"opus-mt.*-(\w+)-(\w+)")
+_CODE = r"\w+(?:-[A-Z][a-z]{3})?(?:-[A-Z]{2}|-\d{3})?"  # with any script and region
+_CHOICE = re.compile(rf"(.{{2,}}):(?:({_CODE})-)??({_CODE})")  # NAME:TO or NAME:FROM-TO
+_LAST_CODE = re.compile(rf"(?:^|[-/])({_CODE})$")
+_NAMED = re.compile(r"opus-mt(?:-tc|-bible|-big|-base)*-(\w+)-(\w+)")
+_POINTER = b"version https://git-lfs"
 _LISTED = 12  # languages in a message
 
 
@@ -60,10 +63,16 @@ def load(
             f"Cannot open {name}: {why}.\n"
             "Name a folder that `plait train` made, or a whole Marian (OPUS-MT) model."
         ) from error
-    named = _languages(name, model)
-    if target and not language and canonical(named[1]) not in ("und", canonical(target)):
-        raise PlaitError(f"{name} translates only into {named[1]}, not into {target}.")
-    source, target = source or named[0], target or language or named[1]
+    reads, writes = _languages(name, model)
+    reads, writes = source or reads, language or writes
+    if target and canonical(writes) not in ("und", canonical(target)):
+        raise PlaitError(f"{name} translates only into {writes}, not into {target}.")
+    if wanted and canonical(reads) == canonical(wanted) != canonical(writes):
+        raise PlaitError(
+            f"{name} translates from {reads} into {writes}, and --to is {wanted}.\n"
+            f"Check --from and --to, or start from a model that writes {wanted}."
+        )
+    source, target = reads, target or writes
     # A piece is a byte or more, so a sentence of this many bytes has about enough positions.
     longest = min(model.config.max_position_embeddings, Profile.blank(source, target).longest)
     usual = casing.usual_forms(subwords.words, source)
@@ -78,7 +87,12 @@ def _split(place: str | PathLike[str]) -> tuple[str, str | None, str | None]:
 
 
 def _on_disk(model: str, file: str) -> Path | None:
-    return path if (path := Path(model, file)).is_file() else None
+    if not (path := Path(model, file)).is_file():
+        return None
+    with path.open("rb") as opened:
+        if opened.read(len(_POINTER)) == _POINTER:
+            raise ValueError(f"{file} only points to the real file, which `git lfs pull` fetches")
+    return path
 
 
 def _from_hub(model: str, file: str) -> Path | None:
@@ -90,6 +104,8 @@ def _from_hub(model: str, file: str) -> Path | None:
         if file == "config.json":
             raise ValueError("it is no folder, and the hub lacks it or is out of reach") from error
         return None
+    except Exception as error:  # its HTTP library's own, which differs between its versions
+        raise ValueError(f"the download of {file} failed ({error!s:.100})") from error
 
 
 def _language(name: str, offered: Sequence[str], wanted: str | None) -> str | None:
@@ -99,7 +115,9 @@ def _language(name: str, offered: Sequence[str], wanted: str | None) -> str | No
     spelled = (wanted or "").lower().replace("-", "_")
     near = [code for code in offered if wanted and canonical(code) == canonical(wanted)]
     exact = [code for code in offered if code.lower() == spelled]
-    for fitting in exact, near, [code for code in near if code.isalpha()]:
+    forms = set(spelled.split("_")[1:])  # zh-Hant is cmn_Hant
+    formed = [code for code in near if forms.intersection(code.lower().split("_")[1:])]
+    for fitting in exact, formed, near, [code for code in near if code.isalpha()]:
         if len(fitting) == 1:
             return fitting[0]
     choices = near or sorted(offered)
@@ -111,11 +129,11 @@ def _language(name: str, offered: Sequence[str], wanted: str | None) -> str | No
 
 
 def _languages(name: str, model: "Marian") -> tuple[str, str]:
-    """The converter made the codes of a folder's name, so they may be like `tc-big-en`."""
+    """The converter made the codes of a folder's name, so they may be `tc-big-en` or `fr+es`."""
     found = _NAMED.match(Path(name).resolve().name)
     given = model.tokenizer.source_lang, model.tokenizer.target_lang
     source, target = (
-        re.split("[-/]", code or "")[-1] or other
+        last[1] if (last := _LAST_CODE.search(code or "")) else other
         for code, other in zip(given, found.groups() if found else ("und", "und"), strict=True)
     )
     return source, target
