@@ -31,6 +31,11 @@ SWAPPED = "Yes, fine\tJa, gut\nNo\tNein\n"
         ("a.tsv", '"de"\t"en"\n"Ja, gut"\t"Yes, fine"\n"Nein"\t"No"\n'),
         ("news.de-en.tsv", BODY),
         ("news.en-de.tsv", SWAPPED),
+        ("English to German.tsv", SWAPPED),
+        ("tm_en-US_de-DE.tsv", SWAPPED),
+        ("Deutsch.txt", BODY),
+        ("a.tsv", '"Ja,\ngut"\t"Yes,\n\nfine"\nNein\tNo\n'),
+        ("a.tsv", 'Ja, gut\t"Yes,\nfine"\nNein\tNo\n'),
         ("deu.txt", "Yes, fine\tJa, gut\tCC-BY 2.0 #1 (ann)\nNo\tNein\tCC-BY 2.0 #2 (bo)\n"),
         ("a.csv", '"Ja, gut","Yes, fine"\nNein,No\n'),
         ("a.csv", 'de, en\n"Ja, gut", "Yes, fine"\nNein, No\n'),
@@ -51,6 +56,10 @@ def test_every_layout_gives_the_same_pairs(read, name, text):
         ('"Warte, rief sie.\t"Wait\nJa\tYes', [('"Warte, rief sie.', '"Wait'), ("Ja", "Yes")]),
         ('"Ja."\t"Yes."', [('"Ja."', '"Yes."')]),
         ('"Sag ""nein""."\tSay "" twice', [('Sag "nein".', 'Say "" twice')]),
+        ('Ja\t"Yes\nnein"\tno"', [("Ja", '"Yes'), ('nein"', 'no"')]),
+        ('Ja\t"Yes\nNein\nSo\tSo', [("Ja", '"Yes'), ("Nein", ""), ("So", "So")]),
+        ('"Ja, gut"\t"Yes, fine"\nNein\tNo\n' * 2, PAIRS * 2),  # as Excel saves text
+        ('"A, b"\t"C, d"\n' * 2 + BODY, [('"A, b"', '"C, d"')] * 2 + PAIRS),
         ("Deutsch\tGerman", [("Deutsch", "German")]),
         ("Quelle\tSource", [("Quelle", "Source")]),
         ("eins\rzwei\tone\u2028two\n", [("eins zwei", "one two")]),
@@ -65,6 +74,7 @@ def test_tsv_text_is_taken_as_written(read, text, pairs):
     ("name", "text", "flaw"),
     [
         ("a.tsv", BODY + "Guten\tTag\tHello\n", (3, "more columns than the other rows")),
+        ("a.tsv", BODY + "Na?\t#NAME?\n", (3, "a date, number or error in place of text")),
         ("a.tsv", "Exported\tMonday\nde\ten\n" + BODY, (1, "above the header row")),
         (
             "a.csv",

@@ -34,8 +34,14 @@ def test_names(tmp_path, files, name, part):
 
 def test_a_folder_notes_what_it_passes_over(tmp_path):
     files = "a.de a.en a.origin.gz b.po c.de notes.pdf README.txt ._b.po m.rejects.jsonl"
+    files += " ~$b.xlsx .~lock.b.ods# _new.tsv licence-terms.tmx"
     notes = []
-    assert find(tmp_path, files, ".", notes) == ["a.de a.en", "b.po"]
+    assert find(tmp_path, files, ".", notes) == [
+        "_new.tsv",
+        "a.de a.en",
+        "b.po",
+        "licence-terms.tmx",
+    ]
     assert notes == [f"Not read in {tmp_path}: c.de, notes.pdf."]
 
 
@@ -63,6 +69,10 @@ def test_mistakes_are_named(tmp_path, files, name, message):
         ("news_valid.jsonl.gz", "dev"),
         ("flores-devtest.de", "test"),
         ("newstest2019.de", "test"),
+        ("TestData.xlsx", "test"),
+        ("held-out.tsv", "test"),
+        ("myDevSet.csv", "dev"),
+        ("devşirme.tsv", "train"),
     ],
 )
 def test_roles(name, role):

@@ -43,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
         if "languages" in query:
             return {"languages": ["de", "en_GB", "zh_CN", "zh_TW"] * (query["corpus"] == "Books")}
         query["source"], query["target"] = sorted([query["source"], query["target"]])
-        if query["version"] == "latest":
+        if query.get("version") == "latest":
             query["version"] = "v2"
         rows = [
             {"corpus": "Books", "source": "de", "target": "en_GB", "preprocessing": "moses"}
@@ -105,7 +105,7 @@ def test_a_release_and_other_codes():
     ("name", "target", "message"),
     [
         ("opus:books", "en", "no corpus called books"),
-        ("opus:Books@v9", "en", "no plain text for de with en_GB in the release 'v9'"),
+        ("opus:Books@v9", "en", "de with en_GB in the release 'v9'.*Books@v1, opus:Books@v2"),
         ("opus:Books", "fr", "has de for de and fr"),
         ("opus:Books", "zh", "has de, zh_CN, zh_TW for de and zh"),
         ("opus:", "en", "write opus:NAME"),

@@ -181,6 +181,19 @@ def test_excel_text_formulas_and_a_far_corner(read):
     assert read("a.xlsx", data)[0] == [("Guten Tag", "Good day"), ("", "")]
 
 
+def test_excel_escapes_and_formats_in_the_last_column(read, monkeypatch):
+    monkeypatch.setattr("plait.formats.cells.MAX_CELLS", 100)
+    texts = inline("A1", "Ja_x000d_gut _xD83C__xDF89_") + inline("B1", "a_x005F_x0041_")
+    data = xlsx_of(f'<row r="1">{texts}<c r="XFD1" s="0"/></row>')
+    assert read("a.xlsx", data) == ([("Ja gut 🎉", "a_x0041_")], [])
+
+
+def test_a_sheets_name_gives_the_order_before_its_workbooks(read):
+    header = ("source", "target")
+    data = ods(**{"de-en": [header, ("Ja", "Yes")], "en-de": [header, ("No", "Nein")]})
+    assert read("de-en.ods", data) == ([("Ja", "Yes"), ("Nein", "No")], [])
+
+
 def test_open_document_cells_are_read_as_shown(read):
     comment = "<office:annotation><text:p>Sure?</text:p></office:annotation><text:p>"
     date = 'office:value-type="date" office:date-value="2024-03-01"'

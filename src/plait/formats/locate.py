@@ -32,11 +32,11 @@ READERS: dict[str, Reader] = {
 
 Role = Literal["train", "dev", "test"]
 
-_DEV = re.compile(r"(news)?dev(set)?|val|valid|validation|tune")
-_TEST = re.compile(r"(news|dev)?test(set)?|tst|eval|heldout")
-_NEVER_TEXT = re.compile(
-    r"[._~]|(readme|licen[cs]e|copying)\b|.*\.(rejects\.jsonl|origin)$", re.IGNORECASE
-)
+_DEV = re.compile(r"\b((news)?dev(set|data)?|val|valid|validation|tune)\b")
+_TEST = re.compile(r"\b((news|dev)?test(set|data|ing)?|tst|eval|h[eo]ld ?out)\b")
+_BETWEEN_WORDS = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
+_NEVER_TEXT = re.compile(r"[.~]|.*\.(rejects\.jsonl|origin)$", re.IGNORECASE)
+_NOTICE = re.compile(r"(readme|licen[cs]e|copying)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,10 @@ class Part:
 
 
 def _role(name: str) -> Role:
-    words = re.findall(r"[a-z]+", name.lower())
-    if "train" in words:
+    words = _BETWEEN_WORDS.sub(" ", name).lower()
+    if "train" in words.split():
         return "train"
-    if any(map(_TEST.fullmatch, words)):
-        return "test"
-    return "dev" if any(map(_DEV.fullmatch, words)) else "train"
+    return "test" if _TEST.search(words) else "dev" if _DEV.search(words) else "train"
 
 
 def locate(path: Path, request: Request, notes: list[str]) -> list[Part]:
@@ -102,7 +100,7 @@ def _by_sheet(part: Part, request: Request, notes: list[str]) -> list[Part]:
 
 
 def _in_folder(path: Path, request: Request, notes: list[str]) -> list[Part]:
-    entries = [entry for entry in _listing(path) if not _NEVER_TEXT.match(unpacked(entry).name)]
+    entries = [entry for entry in _listing(path) if not _is_ignored(entry)]
     files = [entry for entry in entries if entry.is_file()]
     pairs = _pairs(files, request).values()
     used = {file for pair in pairs for file in pair}
@@ -116,6 +114,13 @@ def _in_folder(path: Path, request: Request, notes: list[str]) -> list[Part]:
         more = f" and {len(others) - 5} more" if len(others) > 5 else ""
         notes.append(f"Not read in {path}: {', '.join(others[:5])}{more}.")
     return sorted((Part(group, in_folder=True) for group in [*pairs, *singles]), key=str)
+
+
+def _is_ignored(entry: Path) -> bool:
+    """Hidden and lock files, Plait's own, and `LICENSE.txt`, but not `Licence terms.tmx`."""
+    name, kind = unpacked(entry).name, file_type(entry)
+    is_prose = kind == ".txt" or kind not in READERS
+    return bool(_NEVER_TEXT.match(name) or (is_prose and _NOTICE.match(name)))
 
 
 def _named(path: Path, request: Request) -> Part:

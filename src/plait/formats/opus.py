@@ -91,15 +91,18 @@ def _look_up(
         )
     sides = [languages[place] for place in places]
     source, target = map(quote, sides)
-    answer = ask(
-        "corpora", "", source=source, target=target, release=quote(release), preprocess="moses"
-    )
-    for package in msgspec.convert(answer, list[_Package], strict=False):
-        if {package.source, package.target} == set(sides):
-            return sides, package
+
+    def packages(release: str | None) -> list[_Package]:
+        query = {"source": source, "target": target, "release": release, "preprocess": "moses"}
+        found = msgspec.convert(ask("corpora", "", **query), list[_Package], strict=False)
+        return [package for package in found if {package.source, package.target} == set(sides)]
+
+    if found := packages(quote(release)):
+        return sides, found[0]
+    others = ", ".join(f"{PREFIX}{corpus}@{package.version}" for package in packages(None))
     raise PlaitError(
         f"{PREFIX}{corpus} has no plain text for {' with '.join(sides)} in the release "
-        f"'{release}'. Name another release or corpus."
+        f"'{release}'. Name another corpus{others and f', or one of {others}'}."
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,7 +11,7 @@ from babel.localedata import exists
 
 from plait.errors import PlaitError
 from plait.formats.lines import iter_lines
-from plait.text.labels import by_language, by_role, canonical, closeness
+from plait.text.labels import by_language, by_role, closeness
 
 # Line number, source, target, and why the pair is unfit for use ("" if it is fit).
 Row = tuple[int, str, str, str]
@@ -59,13 +59,20 @@ class Request:
 
     def orient(self, first: int, second: int, path: Path) -> tuple[int, int]:
         """Put two unlabelled sides in order: as they stand, unless the file's name says not."""
-        source, target = canonical(self.source), canonical(self.target)
-        words = [canonical(word) for word in re.findall(r"[^\W\d_]+", path.name)]
-        if len(words) == 2 and words[1] == "txt":  # manythings.org: `tur.txt` has English first
+        words = re.findall(r"[^\W\d_]+", path.name)
+        if words[1:] == ["txt"] and len(words[0]) <= 3:  # manythings.org has English first
             words.insert(0, "en")
-        neighbours = set(pairwise(words))
-        backwards = (target, source) in neighbours and (source, target) not in neighbours
-        return (second, first) if backwards else (first, second)
+        orders = re.findall("st|ts", "".join(map(self._side, words)))
+        # A sheet's name comes after its workbook's.
+        return (second, first) if orders[-1:] == ["ts"] else (first, second)
+
+    def _side(self, word: str) -> str:
+        """`s` for the source, `t` for the target, and nothing for the rest of `en-US to de-DE`."""
+        if closeness(word, self.source):
+            return "s"
+        if closeness(word, self.target):
+            return "t"
+        return "" if word == "to" or (len(word) == 2 and word.isupper()) else " "
 
     def runs_backwards(self, original: str, translated: str) -> bool | None:
         """Whether a file's translations are the source, or None if it is in other languages."""

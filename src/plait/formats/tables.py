@@ -7,13 +7,16 @@ from pathlib import Path
 from statistics import multimode
 
 from plait.errors import PlaitError
-from plait.formats.rows import TOO_WIDE, NoPairsError, Request, Row, is_language_code
+from plait.formats.rows import NOT_TEXT, TOO_WIDE, NoPairsError, Request, Row, is_language_code
 from plait.text.labels import closeness, is_language_name
 
 Record = tuple[int, list[str]]  # a line number and its cells
 
 SAMPLE_ROWS = 200
 HEADER_ROWS = 10
+
+# What a spreadsheet exports for a failed formula, or for a sentence that it took for one.
+_ERRORS = frozenset({"#NAME?", "#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#ERROR!"})
 
 
 def read_table(records: Iterable[Record], path: Path, request: Request) -> Iterator[Row]:
@@ -35,6 +38,8 @@ def read_table(records: Iterable[Record], path: Path, request: Request) -> Itera
             if not (cells[source] and cells[target]):  # a title
                 continue
             flaw = "above the header row"
+        elif cells[source] in _ERRORS or cells[target] in _ERRORS:
+            flaw = NOT_TEXT
         yield line, cells[source], cells[target], flaw
 
 

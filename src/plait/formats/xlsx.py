@@ -11,7 +11,7 @@ from plait.formats import xml
 from plait.formats.archives import open_archive
 from plait.formats.cells import MAX_BYTES, Cells, Value
 
-_CONTROL = re.compile(r"_x00([01][0-9A-F])_")  # how Excel writes a CR, or any other control
+_ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")  # UTF-16: for a CR, and in some programs an emoji
 _BARE_DIGITS = frozenset({"General", "0", "@"})
 
 
@@ -19,6 +19,7 @@ def xlsx_cells(path: Path) -> Iterator[Cells]:
     # Not calamine, which is faster, but allocates a sheet's whole rectangle: one stray cell in a
     # far corner aborts the process.
     import openpyxl
+    from openpyxl.cell.read_only import EMPTY_CELL
 
     with open_archive(path, MAX_BYTES) as archive, warnings.catch_warnings():
         for name in archive.namelist():
@@ -36,7 +37,8 @@ def xlsx_cells(path: Path) -> Iterator[Cells]:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # some programs state too few rows
                     for line, row in enumerate(sheet.iter_rows(), 1):
-                        yield Cells(sheet.title, line, list(map(_text, row)))
+                        written = [cell for cell in row if cell is not EMPTY_CELL]
+                        yield Cells(sheet.title, line, _texts(written))
         except Exception as error:  # openpyxl has no error of its own for a malformed workbook
             raise PlaitError(
                 f"{path} cannot be read as a workbook ({error!s:.80}). "
@@ -44,12 +46,20 @@ def xlsx_cells(path: Path) -> Iterator[Cells]:
             ) from error
 
 
+def _texts(row: list[Any]) -> list[str]:
+    """Up to the last value: a format alone may put a cell in the sheet's last column."""
+    texts = {cell.column: _text(cell) for cell in row if cell.value is not None}
+    return [texts.get(column + 1, "") for column in range(max(texts, default=0))]
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    return bytes.fromhex(re.sub("[_x]", "", escapes[0])).decode("utf-16-be", "replace")
+
+
 def _text(cell: Any) -> str:
     value = cell.value
-    if value is None:
-        return ""
     if isinstance(value, str) and cell.data_type != "e":
-        return _CONTROL.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
+        return _ESCAPES.sub(_unescaped, value)
     # How any other number looks depends on the language of the computer that shows it.
     if type(value) in (int, float) and value % 1 == 0 and cell.number_format in _BARE_DIGITS:
         return str(int(value))
