@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from plait.errors import PlaitError
 from plait.neural.batches import Column, Feed, Rows
 from plait.neural.borrowed import Borrowed
 from plait.neural.pieces import Pieces, slots_of
@@ -14,7 +13,7 @@ from plait.nn.pretrained import BlendSettings, PretrainedSettings
 from plait.nn.roles import EncoderSettings, feed_of
 from plait.system import Views
 from plait.text.subwords import Subwords
-from plait.text.trees import Span, Tree, subwords_of
+from plait.text.trees import Span, Tree, is_tree, subwords_of
 
 _CHUNK = 5_000
 
@@ -57,12 +56,8 @@ def _words(name: str, settings: GATSettings, text: Text) -> Iterator[Rows]:
     """A last node, on the closing token, leaves something to attend to if the tree is empty."""
     columns = text.views[settings.view], text.lines(settings.over), text.spans(settings.over)
     for row, line, spans in zip(*columns, strict=True):
-        try:
-            tree = Tree.parse(row)
-        except ValueError as error:
-            raise PlaitError(
-                f"The view {settings.view} should hold trees. Give it with --with tree:PARSER."
-            ) from error
+        # A phrase that is translated to place a tag or a term has its text for a supplied tree.
+        tree = Tree.parse(row) if is_tree(row) else Tree()
         words = zip(subwords_of(tree.spans(line), spans), tree.heads, tree.labels, strict=True)
         rows = [(1, *found, head, relation_number(label)) for found, head, label in words]
         yield [*rows, (1, len(spans) - 1, len(spans), 0, 0)]
