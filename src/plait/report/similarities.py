@@ -20,6 +20,10 @@ class Stimulus:
     models: dict[str, list[float | None]]
     f1: float | None = None  # the probe's, for the relation that they share
 
+    def drawn(self, model: str) -> list[float | None]:
+        """To the tables' four places, or a figure would stretch rounding errors over its axis."""
+        return [None if value is None else round(value, 4) for value in self.models[model]]
+
     def lowest(self, model: str) -> tuple[float, int] | None:
         """The least similarity, and its layer."""
         layers = enumerate(self.models[model], 1)
@@ -49,7 +53,7 @@ class Similarities(Study):
         layers = zip(self._layers, *models.values(), strict=True)
         rows = [[layer, *(number(value, ".4f") for value in values)] for layer, *values in layers]
         series = {
-            name: [value for value in values if value is not None]
+            name: [value for value in self.whole.drawn(name) if value is not None]
             for name, values in models.items()
             if None not in values
         }
@@ -75,9 +79,9 @@ class Similarities(Study):
             [relation, f"{group.sentences:,}", number(group.f1), *(_cell(group, n) for n in names)]
             for relation, group in ranked
         ]
-        scale = Axis.holding(v for _, group in ranked for row in group.models.values() for v in row)
+        scale = Axis.holding(v for _, group in ranked for name in names for v in group.drawn(name))
         figures = [
-            Grid(name, self._layers, {r: group.models[name] for r, group in ranked}, "Layer", scale)
+            Grid(name, self._layers, {r: group.drawn(name) for r, group in ranked}, "Layer", scale)
             for name in names
         ]
         return Section(
