@@ -73,10 +73,8 @@ class Runner:
             if job.encoder:
                 finish(job, self.hardware)
         # A small probe gains nothing from a second thread, so each core takes a whole split.
-        small, alone = (
-            [job for job in self._done if not job.encoder],
-            replace(self.hardware, threads=1),
-        )
+        small = [job for job in self._done if not job.encoder]
+        alone = replace(self.hardware, threads=1)
         with Workers(self.hardware.threads if self.hardware.is_cpu else 1) as workers:
             try:
                 workers.map(lambda job: finish(job, alone), small)

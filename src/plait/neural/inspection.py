@@ -30,23 +30,15 @@ class States(NamedTuple):
         return self.layers[:, real].sum(1) / max(len(real), 1)
 
 
-def layer_states(
-    system: NeuralSystem,
-    sentences: Sequence[str],
-    encoder: str | None = None,
-    precision: torch.dtype | None = None,
-) -> Iterator[States]:
-    """For each sentence in turn, from the named encoder or else the last over the source's text.
-
-    They are computed in float32 unless `precision` says otherwise, and never in int8.
-    """
+def layer_states(system: NeuralSystem, sentences: Sequence[str]) -> Iterator[States]:
+    """For each sentence in turn, from the last encoder over the source's text. Never in int8."""
     recipe, borrowed, device = system.recipe, system.borrowed, system.hardware.device
-    choices = [name for name, settings in recipe.encoders.items() if settings.text == SOURCE]
-    if (name := encoder or "".join(choices[-1:])) not in choices:
-        raise PlaitError(f"This model has no encoder {name!r} over the source's text.")
+    names = (name for name, each in reversed(recipe.encoders.items()) if each.text == SOURCE)
+    if (name := next(names, None)) is None:
+        raise PlaitError("This model has no encoder over the source's text. Name another.")
     network = Network.holding(recipe, system.weights)
     network.borrow({place: model.body() for place, model in borrowed.models.items()})
-    network.requires_grad_(False).to(device, precision)
+    network.requires_grad_(False).to(device)
     for start in range(0, len(sentences), _SENTENCES):
         views = {SOURCE: sentences[start : start + _SENTENCES]}
         spans = Text(views, recipe, system.subwords, borrowed).spans(name)

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import fmean
 from typing import Any, ClassVar
 
-from plait.analysis.probes.scores import Difference, Tally, Trial
-from plait.metrics.significance import mean_and_deviation
+from plait.analysis.probes.scores import Difference, Scores, Trial
 from plait.report.figures import Dots, Grid, Scatter
 from plait.report.page import Section
 from plait.report.study import Study, filled, number
@@ -35,40 +33,6 @@ class Sizes:
         return (
             f"{self.count} {kind}{'s' * (self.count > 1)} of {self.train:,} training, "
             f"{self.dev:,} dev and {self.test:,} test sentences"
-        )
-
-
-@dataclass(frozen=True)
-class Scores:
-    """One probe's means over the splits. F1 by relation is of all their test words together."""
-
-    macro_f1: float
-    deviation: float
-    strict_macro_f1: float
-    micro_f1: float
-    dev_macro_f1: float | None
-    zeros: float  # relations that it never gets right
-    relations: dict[str, float]
-    weights: int
-    learned_weights: int
-    seconds: float
-    trials: list[Trial]
-
-    @classmethod
-    def of(cls, trials: list[Trial]) -> "Scores":
-        tests = [trial.test for trial in trials]
-        devs = [trial.dev_macro_f1 for trial in trials if trial.dev_macro_f1 is not None]
-        return cls(
-            *mean_and_deviation([test.macro_f1 for test in tests]),
-            strict_macro_f1=fmean(test.strict_macro_f1 for test in tests),
-            micro_f1=fmean(test.micro_f1 for test in tests),
-            dev_macro_f1=fmean(devs) if devs else None,
-            zeros=fmean(test.zeros for test in tests),
-            relations=Tally.pooled(tests).f1,
-            weights=round(fmean(trial.weights for trial in trials)),
-            learned_weights=round(fmean(trial.learned_weights for trial in trials)),
-            seconds=fmean(trial.seconds for trial in trials),
-            trials=trials,
         )
 
 
@@ -129,8 +93,8 @@ class Probed(Study):
             tests = Difference.of(one, other, zeros=True), Difference.of(one, other, zeros=False)
             comparisons.append(Comparison(*pair, *tests))
         cells = [Cell(*shape, Scores.of(some)) for shape, some in grid.items()]
-        few = f"Only {splits.count * splits.test} sentences were tested, so the scores are rough."
-        notes = [few] * (splits.count * splits.test < _FEW)
+        tested = min(splits.count * splits.test, splits.train + splits.dev + splits.test)
+        notes = [f"At most {tested} sentences were tested, so scores are rough."] * (tested < _FEW)
         scores = first.macro_f1, first.micro_f1
         return cls(notes, *scores, relations, probes, comparisons, cells, splits, settings)
 

@@ -50,8 +50,8 @@ def filled(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1
     return Table([header[at] for at in kept], [[row[at] for at in kept] for row in cells], align)
 
 
-def number(value: float | None, form: str = ".2f", unit: str = "") -> str:
-    return "" if value is None else f"{value:{form}}{unit}"
+def number(value: float | None, form: str = ".2f") -> str:
+    return "" if value is None else f"{value:{form}}"
 
 
 def t_test_cells(test: TTest) -> list[str]:

@@ -61,10 +61,8 @@ class TunedProbe(Probe):
     def __init__(self, task: Task, encoder: Pretrained, settings: TunedSettings) -> None:
         super().__init__(task)
         self.classify = Classifier(encoder.width, len(task.relations))
-        self.encoder, self.pieces = (
-            encoder.lowest(settings.layers),
-            encoder.tokenize(task.words.texts),
-        )
+        self.encoder = encoder.lowest(settings.layers)
+        self.pieces = encoder.tokenize(task.words.texts)
         self.body = self.encoder.body(
             None, settings.tuned_layers, settings.embeddings, settings.encoder_rate
         )

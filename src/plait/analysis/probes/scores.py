@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from plait.metrics.significance import TTest, paired_t_test
+from plait.metrics.significance import TTest, mean_and_deviation, paired_t_test
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,40 @@ class Trial:
     learned_weights: int
     seconds: float
     encoder: str | None = None  # the folder where the tuned encoder was kept
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One probe's means over the splits. F1 by relation is of all their test words together."""
+
+    macro_f1: float
+    deviation: float
+    strict_macro_f1: float
+    micro_f1: float
+    dev_macro_f1: float | None
+    zeros: float  # relations that it never gets right
+    relations: dict[str, float]
+    weights: int
+    learned_weights: int
+    seconds: float
+    trials: list[Trial]
+
+    @classmethod
+    def of(cls, trials: list[Trial]) -> "Scores":
+        tests = [trial.test for trial in trials]
+        devs = [trial.dev_macro_f1 for trial in trials if trial.dev_macro_f1 is not None]
+        return cls(
+            *mean_and_deviation([test.macro_f1 for test in tests]),
+            strict_macro_f1=fmean(test.strict_macro_f1 for test in tests),
+            micro_f1=fmean(test.micro_f1 for test in tests),
+            dev_macro_f1=fmean(devs) if devs else None,
+            zeros=fmean(test.zeros for test in tests),
+            relations=Tally.pooled(tests).f1,
+            weights=round(fmean(trial.weights for trial in trials)),
+            learned_weights=round(fmean(trial.learned_weights for trial in trials)),
+            seconds=fmean(trial.seconds for trial in trials),
+            trials=trials,
+        )
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def make_splits(
     groups, total = np.array([numbers[key] for key in keys]), len(numbers)
     if total < (least := count if folds else 2):
         raise PlaitError(
-            f"The treebank has {total} different sentence{'s' * (total > 1)}, and "
+            f"The treebank has {total} different sentence{'s' * (total != 1)}, and "
             f"{f'{count} folds need' if folds else 'a probe needs'} at least {least}."
         )
     splits = []
