@@ -11,6 +11,7 @@ import transformers
 import plait
 from plait import PlaitError
 from plait.api import probe_trials
+from plait.api.study_inputs import read_probe
 
 NOUNS = "hund", "кошка", "房子", "ئىت", "<b>"
 QUICK = {
@@ -161,6 +162,10 @@ def test_two_sentences_are_enough_and_a_folder_is_read(tmp_path):
     found = probe(tmp_path, probes=["plait", "gat"], splits=2, folds=True, html=tmp_path / "a.html")
     assert (found.splits.train, found.splits.dev, found.splits.test) == (1, 0, 1)
     assert "rough" in found.notes[0]
+    f1 = {name: relation.f1 for name, relation in found.relations.items()}
+    assert read_probe(found) == read_probe(found.to_dict()) == read_probe(f1) == f1
+    with pytest.raises(PlaitError, match="analyze probe"):
+        read_probe({"det": 64})
 
 
 @pytest.mark.parametrize(
@@ -169,6 +174,7 @@ def test_two_sentences_are_enough_and_a_folder_is_read(tmp_path):
         ({"probes": "bert"}, "no probe 'bert'"),
         ({"probes": ()}, "nothing to run"),
         ({"splits": 0}, "--splits"),
+        ({"seed": 2**64}, "--seed"),
         ({"splits": 100, "folds": True}, "100 folds need"),
         ({"frozen": ["a", "b"]}, "one for each"),
         ({"settings": {"gat.hedas": 2}}, "no setting gat.hedas"),

@@ -10,6 +10,8 @@ from scipy import stats
 from scipy.spatial.distance import pdist
 
 import plait
+from plait.formats import conllu
+from plait.knowledge.parsing import training
 from plait.neural.inspection import layer_states
 from plait.recipes import folder
 from plait.system import Machine
@@ -73,6 +75,30 @@ def test_a_worked_example_of_gains(worked):
 def test_without_a_control_it_warns_of_luck(worked):
     assert any("--control" in note for note in worked().notes)
     assert not any("--control" in note for note in worked(control=OUTPUTS["seed"]).notes)
+
+
+def test_a_control_with_the_baselines_seed_is_no_control(worked):
+    assert any("no evidence" in note for note in worked(control=OUTPUTS["base"]).notes)
+
+
+def test_an_encoding_is_for_plain_text_and_leaves_the_treebank_as_it_is(tmp_path):
+    path = treebank(tmp_path / "de.conllu", ["Grüße"])
+    (output := tmp_path / "out").write_bytes("Grüße".encode("cp1252"))
+    found = plait.analyze_relations(path, output, ["x"], reference=path, encoding="cp1252")
+    assert found.sentences["out"] == [100]
+
+
+def test_a_parsers_running_numbers_are_not_matched_as_ids(tmp_path):
+    def scores(ids, their_ids, references):
+        source = treebank(tmp_path / "de.conllu", ["eins", "zwei", "drei"], ids)
+        reference = treebank(tmp_path / "en.conllu", references.split(), their_ids)
+        systems = {"a": ["one", "two", "three"], "b": ["x"] * 3}
+        return plait.analyze_relations(source, systems, reference=reference).sentences["a"]
+
+    assert scores("121", "123", "one two three") == [100] * 3  # two parsed files, joined
+    assert scores("134", "1234", "one other two three") == [100] * 3  # a sample
+    with pytest.raises(plait.PlaitError, match="has 4 sentences, but"):
+        scores("123", "1234", "on e two three")  # a line that was split
 
 
 def test_the_worst_by_an_error_rate_are_the_highest_and_a_fall_is_a_gain(tmp_path):
@@ -169,8 +195,9 @@ def test_rsa_agrees_with_scipy_on_the_baselines_worst(run, texts, models):
     assert min(each["sentences"] for each in relations.values()) >= 3
 
 
-def test_a_model_is_wholly_like_itself_and_all_sentences_need_no_reference(texts, models):
-    found = plait.analyze_rsa(texts[0], {"a": models[0], "b": models[0]}, worst=100)
+def test_a_model_is_wholly_like_itself_and_all_sentences_need_no_reference(texts, models, tmp_path):
+    twins, page = {"a": models[0], "b": models[0]}, tmp_path / "page.html"
+    found = plait.analyze_rsa(texts[0], twins, worst=100, html=page)
     assert found.whole.sentences == 40 and found.whole.models["b"] == pytest.approx([1, 1])
     assert found.notes == ["b and a have the same encoder, as two frozen ones do."]
 
@@ -189,7 +216,9 @@ def test_shuffled_words_are_scored_against_the_original(texts, models):
     assert trials["shuffled"].change.p == pytest.approx(stats.ttest_rel(after, before).pvalue)
 
 
-def test_only_a_model_with_a_parser_gets_the_wrong_one(toy, texts, models, tmp_path):
+def test_only_a_model_with_a_parser_gets_the_wrong_one(toy, texts, models, tmp_path, monkeypatch):
+    options = training.options  # a learned tokenizer would take seconds
+    monkeypatch.setattr(training, "options", lambda some: ("model=generic", *options(some)[1:]))
     path, source, references, _ = texts
     flat, model = treebank(tmp_path / "flat.conllu", source, flat=True), tmp_path / "graph"
     toy.train(model, steps=40, knowledge=f"syntax=tree:{path}")
@@ -200,6 +229,18 @@ def test_only_a_model_with_a_parser_gets_the_wrong_one(toy, texts, models, tmp_p
     assert trials["wrong_parser"].translations == wanted
     assert trials["wrong_parser"].changed == changed > 0
     assert "wrong_parser" not in found.models["base"]
+
+
+def test_supplied_trees_go_with_tags_and_terms_but_not_through_a_study(toy, texts, tmp_path):
+    path, source, _, target = texts
+    (corpus := tmp_path / "a.tsv").write_text("\n".join(map("\t".join, toy.unseen[:40])), "utf-8")
+    toy.train(model := tmp_path / "model", corpus, steps=1, knowledge=f"tree:{path}:aligned")
+    views = {"source": ["Ein <b>hund</b> mag."], "tree": [conllu.read(path)[0].tree.line()]}
+    translator = plait.load(model).with_glossary([("hund", "hound")])
+    [[found]] = translator.propose_from(views, beam=1)
+    assert "<b>" in found.text and "hound" in found.text.lower()
+    with pytest.raises(plait.PlaitError, match="needs files beside its source"):
+        plait.analyze_relations(path, source, model, reference=target)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import gzip
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -45,6 +46,7 @@ def test_ranges_and_empty_nodes_are_read(tmp_path):
         ("a.conllu.gz", gzip.compress(SAMPLE.encode(), mtime=0)),
         ("utf16", SAMPLE.encode("utf-16")),
         ("windows", SAMPLE.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("decomposed", unicodedata.normalize("NFD", SAMPLE)),
         ("unfinished", SAMPLE.rstrip()),
         ("spreadsheet", SAMPLE.replace("\n\n", "\n\t\t\t\n\n") + "# the end\n"),
         ("joined", SAMPLE.replace("\n\n", "\n\n\ufeff")),
@@ -66,6 +68,8 @@ def test_saving_changes_nothing(tmp_path, name, content):
         (row(1, "a", 0) + row(1, "b", 0), "word 2 is numbered 1"),
         (row("1-3", "ab") + row(1, "a", 0) + row(2, "b", 1), "range 1-3"),
         (row("x", "a", 0), "not a valid ID"),
+        (row(1, "", 0), "FORM or DEPREL is empty"),
+        (row(1, "a", 0, ""), "FORM or DEPREL is empty"),
         (row("1.1", "a"), "no words"),
         ("1\ta\t_\n", "3 columns"),
         ("Just text.\n", "column"),
@@ -74,6 +78,17 @@ def test_saving_changes_nothing(tmp_path, name, content):
 def test_a_broken_tree_is_named(tmp_path, rows, fault):
     with pytest.raises(PlaitError, match=f"a.conllu, line 16, sentence bad: .*{fault}"):
         read(tmp_path, f"{SAMPLE}# sent_id = bad\n{rows}")
+
+
+def test_another_encoding_is_named_by_its_line(tmp_path):
+    with pytest.raises(PlaitError, match=r"a\.conllu, line 3: CoNLL-U must be UTF-8"):
+        read(tmp_path, SAMPLE.encode("cp1252"))
+
+
+def test_a_folders_treebanks_leave_out_hidden_files(tmp_path):
+    for name in "b.conll", "a.CONLLU.gz", "._b.conll", "LICENSE.txt":
+        (tmp_path / name).touch()
+    assert [path.name for path in conllu.within(tmp_path)] == ["a.CONLLU.gz", "b.conll"]
 
 
 def test_an_empty_file_is_refused(tmp_path):

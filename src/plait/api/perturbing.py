@@ -46,7 +46,7 @@ def analyze_perturb(
     swaps = {name: _swap(model, parser) for name, model in named.items() if parser}
     if parser and not any(swaps.values()):
         raise PlaitError("None of these models has a parser, so --parser has nothing to replace.")
-    bank.check_metric()
+    bank.check_scoring(named.values())
 
     source = bank.source.lines
     jumbled = [shuffled(each.text, each.tree.spans(each.text), seed) for each in bank.sentences]

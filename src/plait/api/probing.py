@@ -52,7 +52,6 @@ def analyze_probe(
     seed: int = 1,
     output: FileName | None = None,
     html: FileName | None = None,
-    encoding: str = "utf-8",
     device: str | None = None,
     threads: int | None = None,
     quiet: bool = False,
@@ -74,15 +73,15 @@ def analyze_probe(
     chosen = tables.check(tables.merge(defaults, tables.nest(settings or {})), ProbeSettings)
     if not (2 if folds else 1) <= splits <= _MOST_SPLITS:
         raise PlaitError(f"--splits must be from {2 if folds else 1} to {_MOST_SPLITS:,}.")
-    if seed < 0:
-        raise PlaitError("--seed must be 0 or more.")
+    if not 0 <= seed < 2**63:
+        raise PlaitError("--seed must be a whole number from 0 up, of at most 18 digits.")
     named = _jobs(chosen, _listed(probes), _listed(frozen), tuned, splits)
     shapes = list(product(chosen.grid.layers, chosen.grid.heads)) if grid else []
     cells = {shape: _cell(chosen.gat, *shape, splits) for shape in shapes}
     paths, hardware = _files(treebank), Hardware.find(device, threads)
     if html:
         check_page(Path(html), paths)
-    sentences = [sentence for path in paths for sentence in _labelled(path, encoding)]
+    sentences = [sentence for path in paths for sentence in _labelled(path)]
     words, labels = Words(sentences), [label for each in sentences for label in each.tree.labels]
     parts = make_splits(words.keys, chosen.split, splits, folds, seed)
     tasks = [Task(words, labels, split, seed + number) for number, split in enumerate(parts)]
@@ -145,16 +144,14 @@ def _listed(places: Places) -> list[str]:
 def _files(treebank: Places) -> list[Path]:
     paths = []
     for path in map(Path, _listed(treebank)):
-        inside = sorted(path.iterdir()) if path.is_dir() else None
-        found = [each for each in inside or () if each.name.lower().endswith(conllu.SUFFIXES)]
-        if inside is not None and not found:
+        if not (found := conllu.within(path) if path.is_dir() else [path]):
             raise PlaitError(f"{path} holds no .conllu file. Name a treebank, or its folder.")
-        paths += found or [path]
+        paths += found
     return paths
 
 
-def _labelled(path: Path, encoding: str) -> list[conllu.Sentence]:
-    sentences = conllu.read(path, encoding)
+def _labelled(path: Path) -> list[conllu.Sentence]:
+    sentences = conllu.read(path)
     for sentence in sentences:
         if "_" in sentence.tree.labels:
             raise PlaitError(

@@ -1,6 +1,5 @@
 """Which dependency relations a system gains on."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from plait.analysis.relations import Rows, correlate
 from plait.api.inputs import FileName, Outputs, Text
 from plait.api.study_defaults import METRIC, WORST
-from plait.api.treebanks import Scored, Treebank, check_share, read_probe
+from plait.api.study_inputs import Probe, read_probe
+from plait.api.treebanks import Scored, Treebank, check_share
 from plait.errors import PlaitError
 from plait.metrics.significance import paired_t_test
 from plait.report.gains import Gain, Group, RelationGains, points
@@ -19,6 +19,10 @@ _NO_CONTROL = (
     "Any other system gains on the sentences where the baseline had the worst luck. To see by how "
     "much, train the baseline with another seed and give it with --control."
 )
+_SAME_CONTROL = (
+    "The control scores as the baseline does on every sentence, so it shows nothing of luck, and a "
+    "gain over it is no evidence. Train it with another --seed."
+)
 
 
 def analyze_relations(
@@ -26,7 +30,7 @@ def analyze_relations(
     *systems: Outputs,
     reference: Text | None = None,
     control: Outputs | None = None,
-    probe: FileName | Mapping[str, float] | None = None,
+    probe: Probe | None = None,
     metric: str = METRIC,
     worst: float = WORST,
     language: str | None = None,
@@ -44,7 +48,7 @@ def analyze_relations(
         treebank: the source sentences, as a CoNLL-U file.
         reference: a line for each sentence, or a treebank, which is matched by sentence id.
         control: the baseline trained with another seed, which shows what luck alone gains.
-        probe: a file from `plait analyze probe --json`, or a dict of F1 by relation.
+        probe: what `plait.analyze_probe` returned, its JSON file, or a dict of F1 by relation.
         metric: one name with any options, as for `plait.score`.
         worst: the percentage of the sentences to study.
         language: of the reference. Without it, the reference's own text decides.
@@ -56,7 +60,7 @@ def analyze_relations(
     named = bank.systems([*systems, *controls])
     if len(named) - len(controls) < 2:
         raise PlaitError("Give the baseline, and after it at least one system to compare with it.")
-    bank.check_metric()
+    bank.check_scoring(named.values())
 
     scored = bank.score(named)
     baseline, *others = named
@@ -68,6 +72,8 @@ def analyze_relations(
     }
     correlations = {name: correlate([*points(relations, name).values()]) for name in others if f1}
     notes = scored.notes + ([] if controls else [_NO_CONTROL])
+    if second_seed and np.array_equal(scored.scores[second_seed], scored.scores[baseline]):
+        notes.append(_SAME_CONTROL)
     if correlations and not any(correlations.values()):
         notes.append("There is no correlation with the probe: too few relations differ in both.")
     gains = RelationGains(

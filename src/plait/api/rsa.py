@@ -1,22 +1,22 @@
 """Where in their encoders two models differ."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from plait.analysis.relations import SMALLEST_GROUP, Rows
+from plait.analysis.relations import SMALLEST_GROUP
 from plait.analysis.rsa import cosines, similarity
 from plait.api.inputs import FileName, Outputs, Text
 from plait.api.study_defaults import METRIC, WORST
-from plait.api.treebanks import Treebank, check_share, read_probe
+from plait.api.study_inputs import Probe, read_probe
+from plait.api.treebanks import Treebank, check_share
 from plait.errors import PlaitError
 from plait.metrics.metric import Array
 from plait.recipes import folder
 from plait.report.similarities import Similarities, Stimulus
 from plait.system import Machine
 
-_MOST_SENTENCES = 3_000  # each layer of each model keeps a cosine for every pair of them
+_MOST_SENTENCES = 3_000  # each layer has a cosine for every pair of them
 
 
 def analyze_rsa(
@@ -24,7 +24,7 @@ def analyze_rsa(
     *models: Outputs,
     reference: Text | None = None,
     translation: Text | None = None,
-    probe: FileName | Mapping[str, float] | None = None,
+    probe: Probe | None = None,
     metric: str = METRIC,
     worst: float = WORST,
     language: str | None = None,
@@ -50,32 +50,28 @@ def analyze_rsa(
 
     rows, scored = np.arange(len(bank.sentences)), None
     if worst < 100:
-        bank.check_metric(", or --worst 100")
         given = named[baseline] if translation is None else bank.lines(translation, baseline)
+        bank.check_scoring([given], ", or --worst 100")
         scored = bank.score({baseline: given})
         rows = scored.worst(baseline, worst)
     sentences = [bank.source.lines[row] for row in rows]
-    spaces = {name: _space(model, sentences, machine) for name, model in named.items()}
-
-    notes, first = scored.notes if scored else [], spaces[baseline]
-    for name in others:
-        if len(spaces[name]) != len(first):
+    groups = {r: some for r, some in bank.groups(rows).items() if len(some) >= SMALLEST_GROUP}
+    whole = Stimulus(len(rows), {})
+    relations = {r: Stimulus(len(some), {}, f1.get(r)) for r, some in groups.items()}
+    notes, first = scored.notes if scored else [], _space(named[baseline], sentences, machine)
+    for name in others:  # one at a time, since a space can take a gigabyte
+        space = _space(named[name], sentences, machine)
+        if len(space) != len(first):
             raise PlaitError(
-                f"The encoder of {named[name]} has {len(spaces[name])} layers, and that of "
+                f"The encoder of {named[name]} has {len(space)} layers, and that of "
                 f"{named[baseline]} has {len(first)}. Compare encoders of the same depth."
             )
-        if np.array_equal(spaces[name], first):
+        if np.array_equal(space, first):
             notes.append(f"{name} and {baseline} have the same encoder, as two frozen ones do.")
-
-    def stimulus(places: Rows, f1: float | None = None) -> Stimulus:
-        return Stimulus(len(places), {n: similarity(first, spaces[n], places) for n in others}, f1)
-
-    relations = {
-        relation: stimulus(places, f1.get(relation))
-        for relation, places in bank.groups(rows).items()
-        if len(places) >= SMALLEST_GROUP
-    }
-    whole = stimulus(np.arange(len(rows)))
+        whole.models[name] = similarity(first, space, np.arange(len(rows)))
+        for relation, places in groups.items():
+            relations[relation].models[name] = similarity(first, space, places)
+        del space
     found = Similarities(notes, scored.metric if scored else None, baseline, whole, relations)
     if html:
         found.write(Path(html))

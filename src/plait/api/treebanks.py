@@ -1,13 +1,9 @@
 """What the studies on a treebank share: its sentences, their references, and a metric."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
-
-import msgspec
 
 from plait.analysis.relations import Rows, by_relation, worst_rows
 from plait.api.inputs import (
@@ -20,10 +16,10 @@ from plait.api.inputs import (
     name_outputs,
     read_text,
 )
+from plait.api.study_inputs import read_reference
 from plait.errors import PlaitError
 from plait.formats import conllu
 from plait.formats.conllu import Sentence
-from plait.formats.lines import read_lines
 from plait.metrics.catalogue import parse_metrics
 from plait.metrics.cautions import cautions
 from plait.metrics.metric import Array, Metric
@@ -80,9 +76,11 @@ class Treebank:
             raise PlaitError(
                 f"{path} is a folder. Name a CoNLL-U file first, and then the systems."
             )
-        sentences = conllu.read(path, encoding)
+        sentences = conllu.read(path)
         source = Column("the treebank", [sentence.text for sentence in sentences], path)
-        given = [] if reference is None else [_reference(reference, sentences, source, encoding)]
+        given = (
+            [] if reference is None else [read_reference(reference, sentences, source, encoding)]
+        )
         if page:
             check_page(Path(page), (column.path for column in (source, *given)))
         references = [column.lines for column in given]
@@ -103,8 +101,14 @@ class Treebank:
     def lines(self, text: Text, name: str) -> list[str]:
         return read_text(text, name, self.encoding, like=self.source).lines
 
-    def check_metric(self, otherwise: str = "") -> None:
+    def check_scoring(self, systems: Iterable[Path | list[str]], otherwise: str = "") -> None:
         """Before any model translates, which can take an hour."""
+        for model in systems:
+            if isinstance(model, Path) and _needs_files(model):
+                raise PlaitError(
+                    f"{model} needs files beside its source, so it cannot translate {self.source} "
+                    "here. `relations` and `rsa` take what `plait translate --with` writes."
+                )
         if self.metric.needs_reference and not self.references:
             raise PlaitError(
                 f"{self.metric.title} needs translations of {self.source}. Give them with --ref, "
@@ -118,13 +122,7 @@ class Treebank:
         self, model: Path, *texts: list[str], knowledge: Sequence[str] = ()
     ) -> list[list[str]]:
         from plait.api.models import load  # files of translations need none of this
-        from plait.recipes import folder
 
-        if any(part.kind == "supplied" for part in folder.manifests(model)):
-            raise PlaitError(
-                f"{model} needs files beside its source, so it cannot translate {self.source} "
-                "here. Run `plait translate --with`, and study the file that it writes."
-            )
         threads, device = self.machine.threads, self.machine.device
         translator = load(model, knowledge=knowledge, threads=threads, device=device)
         return [translator.translate(lines) for lines in texts]
@@ -134,10 +132,8 @@ class Treebank:
             self.translate(each, self.source.lines)[0] if isinstance(each, Path) else each
             for each in systems.values()
         ]
-        metric, texts = (
-            self.metric,
-            Texts(self.references, outputs, self.language, self.source.lines),
-        )
+        metric = self.metric
+        texts = Texts(self.references, outputs, self.language, self.source.lines)
         scores = metric.sentence_scores(metric.statistics(texts))
         info = MetricInfo(metric.title, metric.signature(texts), metric.higher_is_better)
         return Scored(info, dict(zip(systems, scores, strict=True)), cautions(texts, list(systems)))
@@ -152,57 +148,14 @@ def check_share(worst: float) -> None:
         raise PlaitError(f"--worst {worst:g}: give a percentage from 1 to 100, such as 30.")
 
 
-class _Relation(msgspec.Struct):
-    f1: Annotated[float, msgspec.Meta(ge=0, le=1)]
-
-
-class _Probe(msgspec.Struct):
-    relations: dict[str, _Relation]
-
-
-def read_probe(probe: FileName | Mapping[str, float] | None) -> dict[str, float]:
-    """F1 by relation."""
-    if probe is None or isinstance(probe, Mapping):
-        return dict(probe or {})
-    try:
-        found = msgspec.json.decode("\n".join(read_lines(Path(probe))), type=_Probe)
-    except msgspec.DecodeError as error:
-        raise PlaitError(
-            f"{probe}: {error}. Give a file that `plait analyze probe TREEBANK --json` wrote."
-        ) from error
-    return {name: relation.f1 for name, relation in found.relations.items()}
-
-
-def _reference(text: Text, sentences: list[Sentence], source: Column, encoding: str) -> Column:
-    if not (isinstance(text, str | os.PathLike) and str(text).lower().endswith(conllu.SUFFIXES)):
-        return read_text(text, "the reference", encoding, like=source)
-    path = Path(text)
-    others = conllu.read(path, encoding)
-    if all("sent_id" in sentence.rows for sentence in (*sentences, *others)):
-        others = _by_id(others, path, sentences, source)
-    elif len(others) != len(sentences):
-        raise PlaitError(
-            f"{path} has {len(others):,} sentences, but {source} has {len(sentences):,}. "
-            "Give both the same sentences in the same order, or give every sentence a sent_id."
-        )
-    return Column("the reference", [sentence.text for sentence in others], path)
-
-
-def _by_id(
-    others: list[Sentence], path: Path, sentences: list[Sentence], source: Column
-) -> list[Sentence]:
-    counts, named = Counter(other.id for other in others), {other.id: other for other in others}
-    for sentence in sentences:
-        if (count := counts[sentence.id]) != 1:
-            raise PlaitError(
-                f"{source}, line {sentence.line}: {path} has {count or 'no'} sentences with the id "
-                f"{sentence.id}. It needs one; or give the references as plain lines, in order."
-            )
-    return [named[sentence.id] for sentence in sentences]
-
-
 def _is_folder(text: Text) -> bool:
     return isinstance(text, str | os.PathLike) and Path(text).is_dir()
+
+
+def _needs_files(model: Path) -> bool:
+    from plait.recipes import folder
+
+    return any(part.kind == "supplied" for part in folder.manifests(model))
 
 
 def _model(text: Text) -> Path:

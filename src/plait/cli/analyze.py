@@ -1,14 +1,16 @@
 """`plait analyze`."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import plait
 from plait.api.study_defaults import METRIC, SEED, WORST
 from plait.cli import scoring_options as options
 from plait.cli.options import Encoding, Threads
-from plait.cli.probe import probe
+from plait.cli.probe import Html, probe
 
 app = typer.Typer(help="Study why systems differ.", no_args_is_help=True, rich_markup_mode=None)
 app.command()(probe)
@@ -41,7 +43,6 @@ Probe = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="What `plait analyze probe --json` printed, for its F1."),
 ]
-Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with figures.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="For models: cpu, cuda, cuda:N or mps.")]
 
 
@@ -101,29 +102,13 @@ def relations(
     threads: Threads = None,
 ) -> None:
     """Show the gain in quality by dependency relation."""
-    from plait.api.relations import analyze_relations
-
-    gains = analyze_relations(
-        treebank,
-        *systems,
-        reference=reference,
-        control=control,
-        probe=probe,
-        metric=metric,
-        worst=worst,
-        language=language,
-        html=html,
-        encoding=encoding,
-        device=device,
-        threads=threads,
-    )
-    options.show(gains.to_dict() if as_json else gains, gains.notes, html)
+    _study(plait.analyze_relations, **locals())
 
 
 @app.command()
 def rsa(
     treebank: Treebank,
-    models: Annotated[
+    systems: Annotated[
         list[Path],
         typer.Argument(
             metavar="MODEL", help="Two model folders or more. The first is the baseline."
@@ -145,29 +130,13 @@ def rsa(
     threads: Threads = None,
 ) -> None:
     """Compare models' encoders, layer by layer."""
-    from plait.api.rsa import analyze_rsa
-
-    found = analyze_rsa(
-        treebank,
-        *models,
-        reference=reference,
-        translation=translation,
-        probe=probe,
-        metric=metric,
-        worst=worst,
-        language=language,
-        html=html,
-        encoding=encoding,
-        device=device,
-        threads=threads,
-    )
-    options.show(found.to_dict() if as_json else found, found.notes, html)
+    _study(plait.analyze_rsa, **locals())
 
 
 @app.command()
 def perturb(
     treebank: Treebank,
-    models: Annotated[list[Path], typer.Argument(metavar="MODEL", help="Model folders.")],
+    systems: Annotated[list[Path], typer.Argument(metavar="MODEL", help="Model folders.")],
     reference: Reference = None,
     parser: Annotated[
         str | None,
@@ -187,19 +156,12 @@ def perturb(
     threads: Threads = None,
 ) -> None:
     """Translate shuffled words, and with wrong trees."""
-    from plait.api.perturbing import analyze_perturb
+    _study(plait.analyze_perturb, **locals())
 
-    trials = analyze_perturb(
-        treebank,
-        *models,
-        reference=reference,
-        parser=parser,
-        metric=metric,
-        seed=seed,
-        language=language,
-        html=html,
-        encoding=encoding,
-        device=device,
-        threads=threads,
-    )
-    options.show(trials.to_dict() if as_json else trials, trials.notes, html)
+
+def _study(
+    analyze: Callable[..., Any], treebank: Path, systems: list[Path], as_json: bool, **given: Any
+) -> None:
+    """A command's other options have the names of the API's arguments."""
+    found = analyze(treebank, *systems, **given)
+    options.show(found.to_dict() if as_json else found, found.notes, given["html"])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plait.cli.options import Encoding, Threads
+from plait.cli.options import Threads
 from plait.cli.scoring_options import AsJson, show
 
 PROBE_HELP = "plait, or gat for the papers'. Repeat it for both.  [default: plait]"
@@ -13,6 +13,8 @@ FROZEN_HELP = (
     "Also put one linear layer on this: a model folder, or a pretrained encoder. "
     "Give one, or one for each split."
 )
+
+Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a page with figures.")]
 
 
 def probe(
@@ -40,10 +42,7 @@ def probe(
         Option("-o", "--output", metavar="FOLDER", help="Keep finished runs and tuned encoders."),
     ] = None,
     as_json: AsJson = False,
-    html: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write a page with figures.")
-    ] = None,
-    encoding: Encoding = "utf-8",
+    html: Html = None,
     device: Annotated[
         str | None, Option(metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: the best]")
     ] = None,
@@ -65,7 +64,6 @@ def probe(
         seed=seed,
         output=output,
         html=html,
-        encoding=encoding,
         device=device,
         threads=threads,
     )

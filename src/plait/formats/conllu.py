@@ -1,6 +1,8 @@
 """CoNLL-U, the format of Universal Dependencies treebanks and of most parsers' output."""
 
+import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -13,8 +15,7 @@ from plait.errors import PlaitError
 from plait.formats.lines import iter_lines
 from plait.text.trees import Multiword, Tree
 
-SUFFIXES = ".conllu", ".conllu.gz"
-
+_SUFFIXES = ".conllu", ".conllu.gz", ".conll", ".conll.gz"
 _SPACES = re.compile("  +")
 _FIELDS = "id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"
 # Taking apart the columns that are not used would be slow, and could only find fault with them.
@@ -29,9 +30,29 @@ class Sentence(NamedTuple):
     rows: str  # as the file has them, with the tags and the comments
 
 
-def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:
-    """Every sentence of a file. There is at least one, and each is a sound tree."""
-    if not (found := list(sentences(iter_lines(path, encoding), str(path)))):
+def is_named(path: str | os.PathLike[str]) -> bool:
+    """Whether its name is that of a CoNLL-U file."""
+    return os.fspath(path).lower().endswith(_SUFFIXES)
+
+
+def within(folder: Path) -> list[Path]:
+    """A folder's CoNLL-U files, without hidden ones such as the `._` twins that macOS leaves."""
+    return sorted(filter(is_named, folder.glob("[!.]*")))
+
+
+def read(path: Path) -> list[Sentence]:
+    """Every sentence of a file. There is at least one, and each is a sound tree.
+
+    The format is UTF-8 by definition, whatever `--encoding` says of the files beside it.
+    """
+    try:
+        found = list(sentences(iter_lines(path), str(path)))
+    except PlaitError as error:
+        if not isinstance(error.__cause__, UnicodeDecodeError):
+            raise
+        place = str(error).rpartition(": ")[0]
+        raise PlaitError(f"{place}: CoNLL-U must be UTF-8. Save the file in that.") from error
+    if not found:
         raise PlaitError(f"{path} has no sentences. Give a CoNLL-U file.")
     return found
 
@@ -51,7 +72,7 @@ def sentences(lines: Iterable[str], name: str) -> Iterator[Sentence]:
             continue
         count += 1
         try:
-            yield _sentence("\n".join(rows), count, numbers[0])
+            yield _sentence(unicodedata.normalize("NFC", "\n".join(rows)), count, numbers[0])
         except (ParseException, ValueError) as error:
             ids = (row.partition("=")[2].strip() for row in rows if row.startswith("# sent_id"))
             raise PlaitError(
@@ -74,6 +95,8 @@ def _sentence(rows: str, number: int, line: int) -> Sentence:
                 continue
             case _ if len(row) < len(_FIELDS):
                 raise ValueError(f"a row has {len(row)} columns between tabs, and needs 10")
+            case _ if not (row["form"].strip() and row["deprel"].strip()):
+                raise ValueError("a row's FORM or DEPREL is empty, where it needs at least a _")
             case (first, "-", last):
                 multiwords.append(Multiword(first, last, row["form"]))
                 covered = last

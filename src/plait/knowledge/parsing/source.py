@@ -35,7 +35,7 @@ def build(
     if language := _stanza_language(settings, languages):
         return stanza.Stanza(language, machine)
     paths = _files(settings)
-    if all(path.name.lower().endswith(conllu.SUFFIXES) for path in paths):
+    if all(map(conllu.is_named, paths)):
         return training.trained(paths, machine, say)
     if len(paths) > 1:
         raise PlaitError(f"tree:{settings.parser}: give one UDPipe model, or only .conllu files.")
@@ -87,7 +87,7 @@ def _files(settings: ParserSettings) -> list[Path]:
 
 def _within(folder: Path) -> list[Path]:
     """A treebank's training files, or else all but its test files."""
-    files = sorted(p for p in folder.glob("[!.]*") if p.name.lower().endswith(conllu.SUFFIXES))
+    files = conllu.within(folder)
     parts = {path: re.split(r"[-_.]", path.name.lower()) for path in files}
     chosen = [path for path in files if "train" in parts[path]]
     if chosen := chosen or [path for path in files if "test" not in parts[path]]:
