@@ -241,6 +241,8 @@ def test_fine_tuning_teaches_new_letters_and_gives_a_folder_that_moves(copied, t
         "adam",
         5e-5,
     )
+    assert card["origin"] == copied.name
+    assert f"It began as {copied.name}," in (tmp_path / "usual" / "README.md").read_text()
 
     shutil.rmtree(copied)
     moved = (tmp_path / "a").rename(tmp_path / "moved")
@@ -248,6 +250,7 @@ def test_fine_tuning_teaches_new_letters_and_gives_a_folder_that_moves(copied, t
     assert {file.suffix for file in moved.iterdir()} <= {".json", ".safetensors", ".md", ".html"}
     again = plait.train(corpus, output=tmp_path / "b", steps=2, **options | {"init": moved})
     assert again.translate(["Katze mag Hund."]) == ["Cat likes cña."]
+    assert json.loads((tmp_path / "b" / "card.json").read_text())["origin"] == copied.name
     status, _, message = run("export", moved, "-o", tmp_path / "ct2")
     assert status and "began as a Marian one" in message
 

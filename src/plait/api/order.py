@@ -19,6 +19,7 @@ from plait.knowledge.dictionary.source import DictionarySettings, entries
 from plait.knowledge.parsing.source import ParserSettings, identity
 from plait.neural.system import NeuralSystem
 from plait.recipes import folder, learners, published, tables, views
+from plait.recipes.card import Card
 from plait.recipes.knowledge import load_model
 from plait.recipes.learners import Bench
 from plait.recipes.plan import Plan
@@ -46,6 +47,7 @@ class Order:
     bench: Bench
     init: Path | None  # the folder of a Plait model to fine-tune
     earlier: Profile | None  # of the model to fine-tune, which may also be a published one
+    origin: str  # the name of any published model that this one descends from
     asked: tables.Tables  # the recipe and settings, as the user put them
     is_open: bool  # nothing that was asked for ties the result to one kind of system
 
@@ -74,21 +76,22 @@ class Order:
         # A built-in recipe goes by its name, so that a run outlives a change to its text.
         asked = changes | {"recipe": recipe} if recipe in tables.BUILT_IN else given
         asked = asked | ({"with": knowledge} if knowledge else {})
-        own = None if init and published.is_named(init) else init
+        own, origin = None if init and published.is_named(init) else init, ""
         if init and not own:
             plan = _plan_for_published(init, given, knowledge)
             network, earlier = published.load(init, machine, languages.target)
-            bench = Bench(init=network)
+            bench, origin = Bench(init=network), published.name_of(init)
         elif init:
             plan, bench, machine = _fine_tuning(init, given, knowledge, machine)
-            earlier = folder.profile(init)
+            earlier, origin = folder.profile(init), card.origin if (card := Card.find(init)) else ""
         else:
             plan, bench, earlier = Plan.of(given, knowledge), Bench(), None
         learners.check(plan, bench)
         pairs = (view.pair for view in plan.views.values() if isinstance(view, ApertiumSettings))
         machine = machine._replace(pairs=(*machine.pairs, *pairs))
         is_open = not (recipe or changes.keys() - {"views", "folds"} or init or budget.steps)
-        return cls(languages, budget, seed, machine, plan, bench, own, earlier, asked, is_open)
+        start = own, earlier, origin
+        return cls(languages, budget, seed, machine, plan, bench, *start, asked, is_open)
 
     @property
     def companions(self) -> dict[str, list[Companion]]:

@@ -177,6 +177,7 @@ def _learn(
         views={name: views[name] for name in used},
         left_out={name: view for name, view in views.items() if name not in (*used, chosen)},
         chosen=chosen,
+        origin=order.origin,
     )
     return system, profile, card
 

@@ -68,6 +68,7 @@ class Card(msgspec.Struct, frozen=True):
     files: tuple[_Inside, ...] = PLAIN_FILES  # all that Plait wrote in the folder
     left_out: dict[str, ViewCard] = {}  # systems that were tried, and added nothing
     chosen: str = ""  # the one of the systems tried that became the model, if just one did
+    origin: str = ""  # the published model that it began as, whose licence still applies
 
     @classmethod
     def find(cls, model: Path) -> "Card | None":

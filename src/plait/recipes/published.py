@@ -41,6 +41,13 @@ def is_named(place: str | PathLike[str]) -> bool:
     return bool((found := _HUB_NAME.fullmatch(name)) and not Path(found[1]).exists())
 
 
+def name_of(place: str | PathLike[str]) -> str:
+    """What a card may call it: no path of the user's, and no choice of languages."""
+    from plait.neural.pretrained import public_name
+
+    return public_name(_split(place)[0])
+
+
 def load(
     place: str | PathLike[str], machine: Machine, wanted: str | None = None
 ) -> tuple["NeuralSystem", Profile]:

@@ -71,6 +71,8 @@ def _score(card: Card) -> Section:
         f"{when} {card.data.validated_on:,} pairs. Dev also guided the training, so new text will "
         "score a little lower.",
     ]
+    if card.origin:
+        text.insert(1, f"It began as {card.origin}, whose licence still applies.")
     return Section("Dev score", text, tables=[Table(["Metric", "Score", "Signature"], rows, "lrl")])
 
 
