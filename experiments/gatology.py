@@ -3,8 +3,8 @@
     python experiments/gatology.py DATA OUTPUT [--scale paper] [--only best grid bert]
 
 DATA/ud holds the Chinese, Russian and German PUD treebanks. For each of zh, ru and de, DATA also
-holds one folder such as multi30k-de-en, with train, dev and test files. docs/papers.md says
-where this departs from the paper.
+holds one folder such as multi30k-de-en, with train, dev and test files. docs/papers/gatology.md
+has the results, and where this departs from the paper.
 """
 
 import gzip
@@ -194,7 +194,7 @@ class Bench:
         scale, name = self.scale, LANGUAGES[self.code]
         settings = scale.bert | {"split.test": 0.15, "split.dev": 0.0}
         encoder = scale.encoders[self.code]
-        tuned = self._probe(settings, probes=(), tuned=encoder)
+        tuned = self._probe(settings, tuned=encoder)
         folders = [f"probes/tuned-{n}" for n in range(1, scale.splits + 1)]  # in a dry run
         if tuned:
             folders = [f"probes/{Path(each.encoder).name}" for each in tuned.probes["tuned"].trials]
@@ -215,7 +215,7 @@ class Bench:
         lab, options = self.lab, {"splits": self.scale.splits} | options
         if lab.dry:
             kinds = [name for name in ("grid", "frozen", "tuned") if name in options]
-            names = ", ".join(filter(None, [options.get("probes", "plait"), *kinds]))
+            names = ", ".join(filter(None, [options.get("probes"), *kinds])) or "plait"
             print(f"{LANGUAGES[self.code]} PUD, {options['splits']} splits: {names}")
             return None
         if lab.rehearsal:

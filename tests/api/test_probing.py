@@ -112,7 +112,7 @@ def test_the_gat_learns_from_the_edges(treebank):
 
 
 def test_finished_runs_are_kept_and_the_grid_shares_them(treebank, tmp_path, monkeypatch):
-    options = {"probes": "gat", "grid": True, "output": tmp_path}
+    options = {"grid": True, "output": tmp_path}
     settings = {"grid.layers": [2, 3], "grid.heads": [2, 6]}
     found = probe(treebank, settings, **options)
     assert [(cell.layers, cell.heads) for cell in found.grid] == [(2, 2), (2, 6), (3, 2), (3, 6)]
@@ -126,7 +126,7 @@ def test_a_tuned_encoder_goes_through_translation_to_its_own_split_alone(
     treebank, bert, toy, tmp_path
 ):
     settings = {"tuned.epochs": 8, "tuned.learning_rate": 0.01, "tuned.encoder_rate": 0.003}
-    tuned = probe(treebank, settings, probes=(), tuned=bert, output=tmp_path / "probes")
+    tuned = probe(treebank, settings, tuned=bert, output=tmp_path / "probes")
     assert tuned.relations["det"].f1 == tuned.relations["root"].f1 == 1
     [trial], model = tuned.probes["tuned"].trials, tmp_path / "model"
     plait.train(
@@ -145,12 +145,13 @@ def test_a_tuned_encoder_goes_through_translation_to_its_own_split_alone(
     assert frozen.relations["det"] == 1 and frozen.learned_weights == 33 * 6 < frozen.weights
     assert found.comparisons[0].with_zeros.test.mean < 0 and "gold edges" in str(found)
     with pytest.raises(PlaitError, match="was tuned on the labels of"):
-        probe(treebank, probes=(), frozen=model, seed=2)
+        probe(treebank, frozen=model, seed=2)
 
 
 def test_a_model_with_no_pretrained_encoder_can_be_frozen(treebank, toy, tmp_path):
     toy.train(model := tmp_path / "model", steps=1)
-    found = probe(treebank, {"frozen.learning_rate": 0.05}, probes=(), frozen=model)
+    found = probe(treebank, {"frozen.learning_rate": 0.05}, frozen=model)
+    assert list(found.probes) == ["frozen"]
     assert found.relations["det"].f1 == 1
     with pytest.raises(PlaitError, match="needs a pretrained encoder"):
         probe(treebank, tuned=model)
@@ -172,7 +173,6 @@ def test_two_sentences_are_enough_and_a_folder_is_read(tmp_path):
     ("options", "message"),
     [
         ({"probes": "bert"}, "no probe 'bert'"),
-        ({"probes": ()}, "nothing to run"),
         ({"splits": 0}, "--splits"),
         ({"seed": 2**64}, "--seed"),
         ({"splits": 100, "folds": True}, "100 folds need"),

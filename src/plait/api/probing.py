@@ -42,7 +42,7 @@ class ProbeSettings(Settings, frozen=True):
 def analyze_probe(
     treebank: Places,
     *,
-    probes: str | Sequence[str] = "plait",
+    probes: str | Sequence[str] = (),
     grid: bool = False,
     frozen: Places = (),
     tuned: FileName | None = None,
@@ -61,7 +61,8 @@ def analyze_probe(
     Args:
         treebank: CoNLL-U files, or a folder of them. They are pooled before they are split.
         probes: `plait`, and `gat` for the papers'. Both read the gold edges, without their labels.
-        grid: also train `gat` at each number of layers and of heads.
+            The default is `gat` with a grid, none with an encoder, and otherwise `plait`.
+        grid: train `gat` at each number of layers and of heads.
         frozen: an encoder to put under one linear layer, or one for each split. Each is a Plait
             model, a name on the hub or a folder.
         tuned: an encoder to tune on the treebank.
@@ -75,6 +76,7 @@ def analyze_probe(
         raise PlaitError(f"--splits must be from {2 if folds else 1} to {_MOST_SPLITS:,}.")
     if not 0 <= seed < 2**63:
         raise PlaitError("--seed must be a whole number from 0 up, of at most 18 digits.")
+    probes = probes or ("gat" if grid else () if frozen or tuned else "plait")
     named = _jobs(chosen, _listed(probes), _listed(frozen), tuned, splits)
     shapes = list(product(chosen.grid.layers, chosen.grid.heads)) if grid else []
     cells = {shape: _cell(chosen.gat, *shape, splits) for shape in shapes}
@@ -126,8 +128,6 @@ def _jobs(
         jobs["frozen"] = [Job(settings.frozen, n, frozen[n % len(frozen)]) for n in range(splits)]
     if tuned:
         jobs["tuned"] = [Job(settings.tuned, n, os.fspath(tuned)) for n in range(splits)]
-    if not jobs:
-        raise PlaitError("There is nothing to run. Name a probe or an encoder.")
     return jobs
 
 

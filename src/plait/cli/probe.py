@@ -8,9 +8,9 @@ from typer import Argument, Option
 from plait.cli.options import Threads
 from plait.cli.scoring_options import AsJson, show
 
-PROBE_HELP = "plait, or gat for the papers'. Repeat it for both.  [default: plait]"
+PROBE_HELP = "plait, or gat for the papers'. Repeat it for both.  [default: plait, if no other]"
 FROZEN_HELP = (
-    "Also put one linear layer on this: a model folder, or a pretrained encoder. "
+    "Put one linear layer on this: a model folder, or a pretrained encoder. "
     "Give one, or one for each split."
 )
 
@@ -23,11 +23,11 @@ def probe(
     ],
     probes: Annotated[list[str] | None, Option("--probe", metavar="NAME", help=PROBE_HELP)] = None,
     grid: Annotated[
-        bool, Option("--grid", help="Also train gat at each number of layers and heads.")
+        bool, Option("--grid", help="Train gat at each number of layers and heads.")
     ] = False,
     frozen: Annotated[list[str] | None, Option(metavar="ENCODER", help=FROZEN_HELP)] = None,
     tuned: Annotated[
-        str | None, Option(metavar="ENCODER", help="Also tune this pretrained encoder.")
+        str | None, Option(metavar="ENCODER", help="Tune this pretrained encoder.")
     ] = None,
     splits: Annotated[int, Option(metavar="N", help="How many times to train and test.")] = 5,
     folds: Annotated[
@@ -54,7 +54,7 @@ def probe(
 
     found = analyze_probe(
         treebank,
-        probes=probes or "plait",
+        probes=probes or (),
         grid=grid,
         frozen=frozen or (),
         tuned=tuned,
