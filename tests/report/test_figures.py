@@ -10,6 +10,10 @@ def test_dots_always_show_zero_and_a_grid_passes_over_blanks():
     assert Grid("", ["1", "2", "3"], {"a": [0.0, None, 1.0]}, "").axis.at(0.5) == 0.5
 
 
+def test_values_that_differ_only_by_rounding_get_an_axis():
+    assert Grid("", ["1", "2"], {"a": [1.0, 1 - 2e-16]}, "").axis.at(1.0) == 1
+
+
 def test_a_logarithmic_scatter_ticks_at_powers_of_ten_and_drops_a_covered_name():
     points = {"a": (1, 0.0), "b": (10, 1.0), "c": (10, 0.99), "d": (100, 0.5)}
     figure = Scatter("", points, "", "", log_x=True)

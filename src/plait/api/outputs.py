@@ -24,7 +24,7 @@ class Companion(NamedTuple):
         if self.holds_trees:
             from plait.knowledge.parsing import aligned
 
-            return aligned.column(self.path, source, what, encoding)
+            return aligned.column(self.path, source, what)
         if len(lines := read_lines(self.path, encoding)) != len(source):
             raise PlaitError(
                 f"{self.path} has {len(lines):,} lines, and {what} has {len(source):,}. "

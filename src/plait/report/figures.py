@@ -18,7 +18,7 @@ class Axis:
 
     @classmethod
     def over(cls, low: float, high: float, steps: int = 5) -> "Axis":
-        rough = (high - low) / steps or 1
+        rough = round(high - low, 9) / steps or 1  # a smaller spread is rounding error
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
         first = math.floor(low / step)

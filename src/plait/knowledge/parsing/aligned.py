@@ -10,14 +10,14 @@ from plait.text.cleaning import normalize
 from plait.text.folding import fold
 
 
-def column(path: Path, texts: Sequence[str], what: str, encoding: str = "utf-8") -> list[str]:
+def column(path: Path, texts: Sequence[str], what: str) -> list[str]:
     """A tree's line for each of the texts, which together are called `what` in a message.
 
     CoNLL-U has no way to write an empty sentence, so a blank text has none in the file.
     """
     rows = [row for row, text in enumerate(texts) if normalize(text)]
     lines, count, stray = [""] * len(texts), 0, ""
-    for count, sentence in enumerate(conllu.sentences(iter_lines(path, encoding), str(path)), 1):
+    for count, sentence in enumerate(conllu.sentences(iter_lines(path), str(path)), 1):
         if stray:
             continue
         place = f"{path}, line {sentence.line}, sentence {sentence.id}"
