@@ -129,8 +129,21 @@ def test_each_list_is_decoded_once(model, monkeypatch):
     assert cached.propose_from({"source": ["Der baum."]}, count=4) == lists[1:2]
 
 
-def test_exporting_a_reranked_model_points_to_its_network(reranked, tmp_path):
-    with pytest.raises(plait.PlaitError, match=r"views.network"):
-        plait.export(reranked, tmp_path / "exported")
-    plait.export(reranked / "views" / "network", tmp_path / "exported")
+def test_whatever_needs_a_network_finds_a_reranked_models(reranked, model, toy, tmp_path, run):
+    status, _, message = run("export", reranked, "-o", tmp_path / "exported")
+    assert not status and "the network alone" in message
     assert (tmp_path / "exported" / "model.bin").exists()
+
+    treebank = tmp_path / "de.conllu"
+    blocks = (
+        "".join(f"{n}\t{w}\t_\t_\t_\t_\t{n - 1}\tdep\t_\t_\n" for n, w in enumerate(s.split(), 1))
+        for s, _ in toy.unseen[:20]
+    )
+    treebank.write_text("\n".join(blocks), "utf-8")
+    found = plait.analyze_rsa(treebank, {"plain": model, "reranked": reranked}, worst=100)
+    assert found.whole.models["reranked"] == pytest.approx([1])
+    options = {"splits": 1, "settings": {"frozen.epochs": 1}, "quiet": True}
+    assert plait.analyze_probe(treebank, frozen=reranked, **options).probes["frozen"].weights
+
+    with pytest.raises(plait.PlaitError, match="of kind statistical"):
+        plait.export(tmp_path / "phrases", tmp_path / "other")

@@ -72,7 +72,10 @@ def ensemble(models: Sequence[FileName], output: FileName) -> None:
     for model in map(Path, models):
         last, views = folder.parts(folder.load(model, Machine.find()))
         if not isinstance(last, NeuralSystem):
-            raise PlaitError(f"{model} is not one neural model. Combine its output files instead.")
+            raise PlaitError(
+                f"{model} is not one neural model. "
+                "Combine its output files instead, or train with --recipe transformer."
+            )
         members.append(last)
         profile = folder.profile(model)
         directions.add((canonical(profile.source), canonical(profile.target)))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import cast
 
 from plait.api.documents import read_glossary
 from plait.api.outputs import Accompanied, files_for
@@ -12,6 +11,7 @@ from plait.documents.translator import Translator
 from plait.errors import PlaitError
 from plait.recipes import folder, published
 from plait.system import Machine, System
+from plait.text.corpus import SOURCE
 
 Place = str | PathLike[str]
 
@@ -80,30 +80,17 @@ def _read_memory(corpus: str, profile: Profile) -> dict[str, str]:
 
 
 def export(model: Place, output: Place) -> None:
-    """Write a model as a new CTranslate2 folder, with its `sentencepiece.model`."""
+    """Write a model's network as a new CTranslate2 folder, with its `sentencepiece.model`."""
     from plait.neural.export import to_ctranslate2
-    from plait.neural.system import NeuralSystem
 
     if Path(model).exists() and published.is_named(model):
         raise PlaitError(f"{model} is no Plait model. Convert it with ct2-transformers-converter.")
-    found = folder.manifest(Path(model))
-    if found.kind == "reranker":
-        network = Path(model, folder.VIEWS, folder.NETWORK)
-        other = f", or export {network}" if network.exists() else ""
+    network = folder.load_network(Path(model), Machine.find())
+    if views := [view for view in network.reads if view != SOURCE]:
         raise PlaitError(
-            f"CTranslate2 runs one network, and {model} chooses among {', '.join(found.views)}.\n"
-            f"Train with --recipe transformer{other}."
+            f"CTranslate2 cannot compute the views that this model reads: {', '.join(views)}."
         )
-    if found.views:
-        raise PlaitError(
-            f"CTranslate2 cannot compute the views that this model reads: {', '.join(found.views)}."
-        )
-    if found.kind != "neural":
-        raise PlaitError(
-            f"CTranslate2 runs only one neural model, not one of kind {found.kind}. "
-            "Train with --recipe transformer."
-        )
-    to_ctranslate2(cast(NeuralSystem, folder.load(Path(model), Machine.find())), Path(output))
+    to_ctranslate2(network, Path(output))
 
 
 def listed(knowledge: str | Sequence[str]) -> list[str]:

@@ -30,7 +30,6 @@ from plait.errors import PlaitError
 from plait.formats.atomic import replacing
 from plait.neural.hardware import Hardware, Workers
 from plait.neural.pretrained import Pretrained
-from plait.neural.system import NeuralSystem
 from plait.recipes import folder
 from plait.system import Machine
 
@@ -163,9 +162,7 @@ def _open(name: str, hardware: Hardware) -> Encoder:
     """Of a Plait model, its pretrained encoder if it has one."""
     if not Path(name, folder.MANIFEST).is_file():
         return Pretrained.open(name)
-    system = folder.load_part(Path(name), Machine(hardware.threads, str(hardware.device)))
-    if not isinstance(system, NeuralSystem):
-        raise PlaitError(f"{name} has no encoder to probe. Name a single neural model.")
+    system = folder.load_network(Path(name), Machine(hardware.threads, str(hardware.device)))
     return next(iter(system.borrowed.models.values()), system)
 
 

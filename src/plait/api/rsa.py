@@ -82,8 +82,7 @@ def _check(models: dict[str, Path], count: int, bank: Treebank) -> None:
     if len(models) < 2:
         raise PlaitError("Give the baseline, and after it at least one model to compare with it.")
     for model in models.values():
-        if (kind := folder.manifest(model).kind) != "neural":
-            raise PlaitError(f"{model} is of kind {kind}. Only a neural model has an encoder.")
+        folder.network(model)
     if not SMALLEST_GROUP <= count <= _MOST_SENTENCES:
         raise PlaitError(
             f"That is {count:,} sentences of {bank.source}, and it takes from {SMALLEST_GROUP} to "
@@ -93,9 +92,7 @@ def _check(models: dict[str, Path], count: int, bank: Treebank) -> None:
 
 def _space(model: Path, sentences: list[str], machine: Machine) -> Array:
     from plait.neural.inspection import layer_states
-    from plait.neural.system import NeuralSystem
 
-    system = folder.load_part(model, machine)
-    assert isinstance(system, NeuralSystem)
+    system = folder.load_network(model, machine)
     means = [states.means.cpu().numpy() for states in layer_states(system, sentences)]
     return cosines(np.stack(means, axis=1))

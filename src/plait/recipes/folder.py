@@ -7,7 +7,7 @@ import pkgutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import msgspec
 from safetensors import SafetensorError
@@ -18,6 +18,9 @@ from plait.errors import PlaitError
 from plait.formats.atomic import replacing
 from plait.system import Machine, Part, System
 from plait.text.corpus import SOURCE
+
+if TYPE_CHECKING:
+    from plait.neural.system import NeuralSystem
 
 FORMAT = 1
 MANIFEST, PROFILE, MEMORY, VIEWS = "model.json", "text.json", "memory.json", "views"
@@ -131,6 +134,22 @@ def _check_views(home: Path, names: Sequence[str]) -> None:
             raise ValueError(f"{VIEWS}/{name} is a link")
         if not (home / name / MANIFEST).is_file():
             raise ValueError(f"{VIEWS}/{name}/{MANIFEST} is missing")
+
+
+def network(folder: Path) -> Path:
+    """Where the model's network lies: in the folder itself, or among a reranker's views."""
+    found = manifest(folder)
+    home = folder / VIEWS / NETWORK if NETWORK in found.views else folder
+    if manifest(home).kind != "neural":
+        raise PlaitError(
+            f"This needs one network, and {folder} is a model of kind {found.kind}.\n"
+            "Training with --recipe transformer always gives one."
+        )
+    return home
+
+
+def load_network(folder: Path, machine: Machine) -> "NeuralSystem":
+    return cast("NeuralSystem", load_part(network(folder), machine))
 
 
 def manifests(folder: Path) -> Iterator[Manifest]:
