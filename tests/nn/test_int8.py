@@ -39,6 +39,14 @@ def test_linear(rows, inputs, outputs, extras):
     assert (twins.Linear(layer)(x, residual) - exact).norm() < 0.03 * exact.norm()
 
 
+@pytest.mark.parametrize("bias", [False, True])
+def test_norm(bias):
+    layer, x = leaves.Norm(48, bias).requires_grad_(False), 3 * torch.randn(5, 2, 48) + 1
+    for parameter in layer.parameters():
+        parameter.normal_()
+    torch.testing.assert_close(twins.Norm(layer)(x), layer(x))
+
+
 def test_a_row_gives_the_same_bits_in_any_batch():
     layer, x = twins.Linear(linear(64, 64, norm=True)), torch.randn(99, 64)
     assert torch.equal(layer(x), torch.cat([layer(row[None]) for row in x]))

@@ -20,10 +20,17 @@ def quantized(fusion, positions="rotary", **style):
     return decoder
 
 
-@pytest.mark.parametrize("positions", ["rotary", "sinusoidal"])
-def test_a_replayed_step_equals_the_usual_one_to_the_bit(positions):
+@pytest.mark.parametrize(
+    ("positions", "style"),
+    [
+        ("rotary", {}),
+        ("sinusoidal", {}),
+        ("sinusoidal", {"style": "marian", "activation": "swish"}),
+    ],
+)
+def test_a_replayed_step_equals_the_usual_one_to_the_bit(positions, style):
     torch.manual_seed(0)
-    usual, random = quantized("sum", positions), np.random.default_rng(0)
+    usual, random = quantized("sum", positions, **style), np.random.default_rng(0)
     memories = {
         name: Memory(
             torch.randn(3, size, width), torch.arange(size) < torch.tensor([[2], [4], [1]])
@@ -39,9 +46,7 @@ def test_a_replayed_step_equals_the_usual_one_to_the_bit(positions):
         before = rows
 
 
-@pytest.mark.parametrize(
-    ("fusion", "style"), [("concat", {}), ("hierarchical", {}), ("sum", {"style": "marian"})]
-)
-def test_a_step_that_needs_more_than_the_kernels_is_not_recorded(fusion, style):
-    decoder = quantized(fusion, **style)
+@pytest.mark.parametrize("fusion", ["concat", "hierarchical"])
+def test_a_step_that_needs_more_than_the_kernels_is_not_recorded(fusion):
+    decoder = quantized(fusion)
     assert replayed(decoder) is decoder

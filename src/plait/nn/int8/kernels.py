@@ -26,6 +26,7 @@ Floats = NDArray[np.float32]
 Bytes = NDArray[np.int8]
 
 _BLOCK = 48  # rows that go through all the weights together, and stay in cache meanwhile
+_EPSILON = 1e-5  # PyTorch's, in a norm
 
 
 def pack(weight: Floats, bias: Floats | None = None) -> tuple[Bytes, Floats]:
@@ -90,11 +91,7 @@ def linear(
 @kernel
 def _quantize(x: Floats, i: int, gain: Floats, row: Floats, out: Bytes, r: int) -> float:
     """Write `x[i]`, normalised if there is a gain, as bytes in `out[r]`. Gives their scale."""
-    width, mean, spread = x.shape[1], splat(0), 1.0
-    if len(gain):
-        for j in range(0, width, LANES):
-            mean += load(x, i, j)
-        mean = splat(total(mean) / width)
+    width, mean, spread = x.shape[1], splat(_mean(x, i) if len(gain) else 0.0), 1.0
     squares = peak = splat(0)
     for j in range(0, width, LANES):
         y = load(x, i, j) - mean
@@ -104,11 +101,35 @@ def _quantize(x: Floats, i: int, gain: Floats, row: Floats, out: Bytes, r: int) 
         peak = maximum(peak, maximum(y, splat(0) - y))
         store(row, 0, j, y)
     if len(gain):
-        spread = np.sqrt(total(squares) / width + 1e-5)
+        spread = np.sqrt(total(squares) / width + _EPSILON)
     scale: float = max(largest(peak), 1e-20) / 127
     for j in range(0, width, LANES):
         store(out, r, j, load(row, 0, j) * splat(1 / scale) + splat(OFFSET))
     return scale / spread
+
+
+@kernel
+def normalize(x: Floats, affine: Floats, out: Floats) -> None:
+    """Layer normalisation. The two rows of `affine` are the gain and the bias."""
+    width = x.shape[1]
+    for r in range(len(x)):
+        mean, squares = _mean(x, r), splat(0)
+        for j in range(0, width, LANES):
+            y = load(x, r, j) - splat(mean)
+            squares += y * y
+        scale = splat(1 / np.sqrt(total(squares) / width + _EPSILON))
+        for j in range(0, width, LANES):
+            y = (load(x, r, j) - splat(mean)) * scale
+            store(out, r, j, y * load(affine, 0, j) + load(affine, 1, j))
+
+
+@kernel
+def _mean(x: Floats, row: int) -> float:
+    sums = splat(0)
+    for j in range(0, x.shape[1], LANES):
+        sums += load(x, row, j)
+    mean: float = total(sums) / x.shape[1]
+    return mean
 
 
 @kernel

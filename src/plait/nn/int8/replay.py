@@ -48,7 +48,7 @@ class Replay(Decoder[State]):
         for depth, layer in enumerate(layers):
             keys = [[(next(numbers), None) for _ in over] for over in overs]
             x = _standing_in(layer, recorder)(x, PAST, keys, scopes, _Cache(recorder, 2 * depth))
-        self.tape = recorder.finish(x)
+        self.tape = recorder.finish(_standing_in(decoder.norm, recorder)(x))
         self.features, self.head_size = recorder.features, recorder.head_size
 
     def forward(self, target: Memory, memories: Memories) -> Tensor:
@@ -74,8 +74,7 @@ class Replay(Decoder[State]):
         rows = np.ascontiguousarray(x.numpy()[:, 0])
         out = np.empty_like(rows)
         play(self.tape, state.stores, state.work, rows, waves, state.ancestors, state.owners, out)
-        y: Tensor = self.decoder.norm.forward(torch.from_numpy(out[:, None]))
-        return y
+        return torch.from_numpy(out[:, None])
 
 
 @dataclass

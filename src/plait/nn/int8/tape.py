@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from plait.jit import kernel
-from plait.nn.int8.kernels import Bytes, Floats, aligned, attend, linear, rotate
+from plait.nn.int8.kernels import Bytes, Floats, aligned, attend, linear, normalize, rotate, swish
 from plait.nn.int8.vectors import LANES, PANEL, load, store
 from plait.nn.memory import Indices
 
 PAST, NONE = -1, -1  # in place of a memory's number; in place of an operand
 ROWS = 192  # that go through the whole tape together
 
-_LINEAR, _ROTATE, _STORE, _ATTEND = range(4)
+_LINEAR, _NORM, _SWISH, _ROTATE, _STORE, _ATTEND = range(6)
 # A call reads `width` features from `offset` on, of the result at `source` that is `whole` wide.
 _READS = "kind", "source", "whole", "offset", "width", "result", "outputs"
 _OTHERS = "onto", "packed", "panels", "columns", "kinds", "gain", "relu", "keys", "memory", "heads"
@@ -69,6 +69,13 @@ class Recorder:
         given |= {"packed": _add(self._packed, packed), "panels": len(packed)}
         given |= {"columns": _add(self._floats, columns), "kinds": len(columns)}
         return self._call(_LINEAR, x, gain=_add(self._floats, gain) if len(gain) else NONE, **given)
+
+    def normalize(self, x: Tensor, affine: Floats) -> Tensor:
+        gain = _add(self._floats, affine)
+        return self._call(_NORM, x, source=self._whole(x), outputs=x.shape[-1], gain=gain)
+
+    def swish(self, x: Tensor) -> Tensor:
+        return self._call(_SWISH, x, outputs=x.shape[-1])
 
     def rotate(self, x: Tensor, heads: int) -> Tensor:
         self.head_size = x.shape[-1] // heads
@@ -143,6 +150,11 @@ def play(
                     onto = _part(work, call.onto * rows, rows, call.outputs)
                 weights = packed.reshape(call.panels, size)
                 linear(whole, gain, weights, columns, call.relu > 0, onto, result)
+            elif call.kind == _NORM:
+                normalize(whole, _part(tape.floats, call.gain, 2, call.width), result)
+            elif call.kind == _SWISH:
+                _copy(some, result)
+                swish(result)
             elif call.kind == _ROTATE:
                 rotate(some, waves, result)
             elif call.kind == _STORE:

@@ -30,12 +30,27 @@ class Twin(nn.Module):
     """Defines `__call__` itself: looking for hooks would cost as much as a small product."""
 
 
+class Norm(Twin):
+    def __init__(self, twin: leaves.Norm) -> None:
+        super().__init__()
+        bias = torch.zeros_like(twin.gain) if twin.bias is None else twin.bias
+        self.affine = torch.stack([twin.gain, bias]).numpy()
+
+    def __call__(self, x: Tensor) -> Tensor:
+        out = np.empty(x.shape, np.float32)
+        kernels.normalize(_rows(x), self.affine, out.reshape(-1, out.shape[-1]))
+        return torch.from_numpy(out)
+
+    def record(self, recorder: Recorder, x: Tensor) -> Tensor:
+        return recorder.normalize(x, self.affine)
+
+
 class Linear(Twin):
     def __init__(self, twin: leaves.Linear) -> None:
         super().__init__()
         self.packed, self.columns = _packed(twin)
         self.gain = twin.norm.gain.numpy()[None] if twin.norm else _NOTHING
-        self.outputs, self.after = len(twin.weight), twin.after
+        self.outputs, self.after = len(twin.weight), twin.after and Norm(twin.after)
         self.relu, self.swish = twin.relu, twin.swish
 
     def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
@@ -46,13 +61,13 @@ class Linear(Twin):
         if self.swish:  # no layer has both an activation and a residual
             kernels.swish(rows)
         y = torch.from_numpy(out)
-        return y if self.after is None else self.after.forward(y)
+        return y if self.after is None else self.after(y)
 
     def record(self, recorder: Recorder, x: Tensor, residual: Tensor | None = None) -> Tensor:
-        if self.swish or self.after:
-            raise Unrecordable
         weight = self.packed, self.columns, self.gain
-        return recorder.linear(x, residual, weight, outputs=self.outputs, relu=self.relu)
+        y = recorder.linear(x, residual, weight, outputs=self.outputs, relu=self.relu)
+        y = recorder.swish(y) if self.swish else y
+        return y if self.after is None else self.after.record(recorder, y)
 
 
 class Rotate(Twin):
@@ -170,6 +185,7 @@ class ByLength(Twin):
 
 
 _TWINS: dict[type[nn.Module], type[nn.Module]] = {
+    leaves.Norm: Norm,
     leaves.Linear: Linear,
     leaves.Rotate: Rotate,
     leaves.Attend: Attend,
