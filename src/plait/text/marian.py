@@ -15,6 +15,7 @@ from plait.text.subwords import (
     UNKNOWN,
     Subwords,
     VocabularySettings,
+    encoded,
 )
 
 # Signs that SentencePiece reads as plainer ones at no loss, unlike ² or ½.
@@ -79,7 +80,7 @@ class MarianSubwords(Subwords):
     def encode(self, lines: Sequence[str], threads: int = 1) -> list[list[int]]:
         side, opening = (self._target, []) if self._is_target else (self._source, self._opening)
         texts = [with_stand_ins(line).replace(SPACE_SIGN, SIGN_STAND_IN) for line in lines]
-        found = side.encode(texts, out_type=str, num_threads=threads)
+        found = encoded(side, texts, str, threads)
         return [[*opening, *self._numbered(pieces)] for pieces in found]
 
     def decode(self, ids: list[int], source: str = "") -> str:

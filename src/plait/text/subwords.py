@@ -4,13 +4,15 @@ import io
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Literal, TypeVar
 
 import sentencepiece
 
 from plait.settings import Count, Settings
 from plait.text.slots import SLOTS
 from plait.text.words import GLUE, close_up, set_apart
+
+Piece = TypeVar("Piece", int, str)
 
 PAD = 0
 END = 1  # it also starts the decoder
@@ -87,14 +89,14 @@ class Subwords:
         return self
 
     def encode(self, lines: Sequence[str], threads: int = 1) -> list[list[int]]:
-        return list(self._processor.encode(self._escaped(lines), num_threads=threads))
+        return encoded(self._processor, self._escaped(lines), int, threads)
 
     def offsets(self, lines: Sequence[str]) -> list[list[tuple[int, int]]]:
         """The characters of each id that `encode` gives, without any space before them.
 
         A bare space has an empty span, and every byte of a character has the character's.
         """
-        found = self._processor.encode(self._escaped(lines), out_type=str, num_threads=1)
+        found = encoded(self._processor, self._escaped(lines), str)
         return [list(self._spans(*pair)) for pair in zip(lines, found, strict=True)]
 
     def _spans(self, line: str, pieces: list[str]) -> Iterator[tuple[int, int]]:
@@ -126,6 +128,18 @@ class Subwords:
         """`source` is the text that they translate, which a published model's pieces need."""
         text = str(self._processor.decode(ids)).replace(SIGN_STAND_IN, SPACE_SIGN)
         return close_up(text) if self._is_words else text
+
+
+def encoded(
+    processor: sentencepiece.SentencePieceProcessor,
+    lines: list[str],
+    kind: type[Piece],
+    threads: int = 1,
+) -> list[list[Piece]]:
+    if threads > 1:
+        return list(processor.encode(lines, out_type=kind, num_threads=threads))
+    # Given a list it always starts a thread, which takes longer than a sentence does.
+    return [processor.encode(line, out_type=kind) for line in lines]
 
 
 def sample(lines: Sequence[str], characters: int) -> Sequence[str]:
