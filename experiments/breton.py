@@ -3,7 +3,7 @@
     python experiments/breton.py DATA OUTPUT [--scale paper]
 
 DATA holds train, dev and test files in .br and .fr. It needs Debian's apertium-br-fr and
-lttoolbox-dev. docs/papers.md has the results, and where this departs from the paper.
+lttoolbox-dev. docs/papers/breton.md has the results, and where this departs from the paper.
 """
 
 import re

@@ -116,7 +116,9 @@ SCALES = {
         },
         cuts={
             "best": "The GAT has the papers' shape, and trains for 15 epochs at 1e-3, not 2e-5.",
-            "grid": "These GATs are 192 wide, not 768, and train for 6 epochs with Muon.",
+            "grid": "These GATs are 192 wide, not 768, and train for 6 epochs with Muon. "
+            "That width does not divide among eight heads, so those get a further projection, "
+            "which the others lack.",
             "bert": "The GAT trains for 15 epochs at 1e-3. BERT keeps its lowest 6 layers and "
             "tunes the top 2 of those, at higher rates: for 2 epochs on the treebank, and then for "
             "80 steps on 2,000 pairs. Chinese has bert-base-chinese, and Russian has mBERT.",
@@ -356,7 +358,7 @@ def _grid_claims(grids: Mapping[str, Any], depths: list[int], widths: list[int])
                 layers == 2 and heads >= 4,
                 f"{layers} and {heads} on dev",
             ),
-            f"None of {', '.join(ROBUST)} is ever at zero": (not lost, f"{len(lost)} are"),
+            f"None of {', '.join(ROBUST)} is ever at zero": (not lost, f"{len(lost)} of them"),
         }.items():
             claims.setdefault(text, {})[code] = outcome
     yield from (_claim(text, outcomes) for text, outcomes in claims.items())

@@ -4,7 +4,8 @@
 
 For each of de, zh and ru, DATA holds one folder such as multi30k-de-en, with train, dev and test
 files. DATA/ud holds those languages' GSD and PUD treebanks, and English EWT and PUD. The probe's
-grid (Tables 6 and 7) is in gatology.py. docs/papers.md says where this departs from the paper.
+grid (Tables 6 and 7) is in gatology.py. docs/papers/sgb.md has the results, and where this
+departs from the paper.
 """
 
 import gzip

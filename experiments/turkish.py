@@ -2,8 +2,8 @@
 
     python experiments/turkish.py DATA OUTPUT [--scale paper]
 
-DATA holds train, dev and test files in .en and .tr. docs/papers.md has the results, and where this
-departs from the paper.
+DATA holds train, dev and test files in .en and .tr. docs/papers/turkish.md has the results, and
+where this departs from the paper.
 """
 
 import random

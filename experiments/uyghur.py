@@ -2,8 +2,8 @@
 
     python experiments/uyghur.py DATA OUTPUT [--scale paper]
 
-DATA holds train, dev and test files in .ug and .zh. docs/papers.md has the results, and where this
-departs from the paper.
+DATA holds train, dev and test files in .ug and .zh. docs/papers/uyghur.md has the results, and
+where this departs from the paper.
 """
 
 import random
