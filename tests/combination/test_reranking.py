@@ -3,7 +3,7 @@ from string import ascii_lowercase
 
 import pytest
 
-from plait.combination.pipeline import Pipeline
+from plait.combination.pipeline import Echo, Pipeline
 from plait.combination.reranking import Reranker, RerankSettings, Vote, gather, pooled
 from plait.combination.weighing import weigh
 from plait.system import Candidate, System
@@ -46,6 +46,14 @@ def test_features_are_expected_matches():
     assert features[0, 2] == pytest.approx(
         [1 + first, first / 3, sureness, 0, 2, 1 / 3, -0.25, 1, 0.6, 2]
     )
+
+
+def test_systems_asked_at_once_say_the_same_and_wait_for_what_they_read():
+    systems = {"a": Garbler(0.3, 1), "copy": Echo("a"), "b": Garbler(0.3, 2)}
+    votes, views = dict.fromkeys(systems, Vote(2)), {"source": TRUTH[:3]}
+    lists = gather(systems, views, votes, threads=2)
+    assert lists == gather(systems, views, votes)
+    assert [found[0].text for found in lists["copy"]] == [found[0].text for found in lists["a"]]
 
 
 def test_systems_that_err_apart_are_better_together_and_a_useless_one_is_left_out():

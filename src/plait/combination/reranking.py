@@ -5,6 +5,7 @@ length. That is minimum Bayes risk under a linear BLEU (Tromble et al. 2008), wi
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Self
@@ -25,6 +26,7 @@ Lists = dict[str, list[list[Candidate]]]  # by system, then by sentence
 Weight = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
 _BLANK = Candidate("", 0.0)
+_FEW = 8  # sentences
 
 
 class Vote(Settings, frozen=True):
@@ -54,12 +56,12 @@ class Reranker(Panel):
     RECIPE = RerankSettings
     recipe: RerankSettings
 
-    def __init__(self, recipe: RerankSettings) -> None:
-        self.recipe = recipe
+    def __init__(self, recipe: RerankSettings, threads: int = 1) -> None:
+        self.recipe, self._threads = recipe, threads
 
     @classmethod
     def load(cls, folder: Path, recipe: RerankSettings, machine: Machine) -> Self:
-        return cls(recipe)
+        return cls(recipe, machine.threads)
 
     def files(self) -> dict[str, bytes]:
         return {}
@@ -72,7 +74,7 @@ class Reranker(Panel):
         self, systems: Mapping[str, System], views: Views, beam: int | None, count: int
     ) -> list[list[Candidate]]:
         votes = self.recipe.votes
-        lists = gather(systems, views, votes, beam, count)
+        lists = gather(systems, views, votes, beam, count, self._threads)
         if not any(lists.values()):
             return []
         pools, features = pooled(lists, votes)
@@ -100,18 +102,28 @@ def gather(
     votes: Mapping[str, Vote],
     beam: int | None = None,
     count: int = 1,
+    threads: int = 1,
 ) -> Lists:
-    """Each voter's translations. Its best is also the view that later systems read."""
+    """Each voter's translations. Its best is also the view that later systems read.
+
+    Too few sentences for a system to share among the threads go to several systems at once.
+    """
     columns, lists = dict(views), {}
-    for name, system in systems.items():
-        if name in columns:
-            continue
+
+    def ask(name: str) -> None:
         if name in votes and votes[name].count > 1:
-            read = {view: columns[view] for view in system.reads}
-            lists[name] = system.propose_from(read, beam, max(count, votes[name].count))
+            read = {view: columns[view] for view in systems[name].reads}
+            lists[name] = systems[name].propose_from(read, beam, max(count, votes[name].count))
             columns[name] = [best.text for best, *_ in lists[name]]
         else:
-            columns[name] = view_of(system, columns)
+            columns[name] = view_of(systems[name], columns)
+
+    is_shared = threads > 1 and max(map(len, views.values())) <= _FEW
+    with ThreadPoolExecutor(threads) as pool:
+        while waiting := [name for name in systems if name not in columns]:
+            ready = [name for name in waiting[1:] if {*systems[name].reads} <= {*columns}]
+            # The last is the network, which takes longest, so it starts first.
+            list((pool.map if is_shared else map)(ask, [*reversed(ready), waiting[0]]))
     return {n: lists.get(n) or [[Candidate(text, 1.0)] for text in columns[n]] for n in votes}
 
 
