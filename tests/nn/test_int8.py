@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 
-from plait.nn import leaves
+from plait.nn import layers, leaves
 from plait.nn.int8 import twins
 from plait.nn.memory import Grid, Table
 
@@ -45,6 +45,14 @@ def test_norm(bias):
     for parameter in layer.parameters():
         parameter.normal_()
     torch.testing.assert_close(twins.Norm(layer)(x), layer(x))
+
+
+@pytest.mark.parametrize("positions", ["rotary", "sinusoidal"])
+def test_embedding(positions):
+    layer = layers.Embedding(9, layers.Shape(48, 1, 16, 0.1, positions)).requires_grad_(False)
+    layer.weight.normal_()
+    tokens = torch.randint(9, (2, 5))
+    assert torch.equal(twins.Embedding(layer)(tokens, 3), layer(tokens, 3))
 
 
 def test_a_row_gives_the_same_bits_in_any_batch():

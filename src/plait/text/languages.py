@@ -1,6 +1,7 @@
 """Language codes, and changes of case that follow the language."""
 
 import re
+from functools import lru_cache
 
 # Turkish, Azerbaijani and their neighbours pair I with ı, and İ with i.
 DOTLESS_I = frozenset({"tr", "tur", "az", "aze", "azj", "crh", "gag"})
@@ -10,6 +11,7 @@ _GREEK_HIATUS = re.compile("(?<=[άέόύ])ι|(?<=[άέό])υ")
 _GREEK_PLAIN = str.maketrans("άέήίόύώΐΰΆΈΉΊΌΎΏ", "αεηιουωϊϋΑΕΗΙΟΥΩ")
 
 
+@lru_cache
 def primary(code: str) -> str:
     """The language alone, without script or region: `EN-us` is `en`, and `fr_FR` is `fr`."""
     return re.split(r"[-_@.]", code.strip(), maxsplit=1)[0].lower()

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from plait.nn import leaves
+from plait.nn import layers, leaves
 from plait.nn.decoder import TransformerDecoder
 from plait.nn.int8 import kernels
 from plait.nn.int8.kernels import Floats
@@ -30,6 +30,16 @@ class Twin(nn.Module):
     """Defines `__call__` itself: looking for hooks would cost as much as a small product."""
 
 
+class Embedding(Twin):
+    def __init__(self, twin: layers.Embedding) -> None:
+        super().__init__()
+        self.table, self.shape = twin.weight.numpy(), twin.shape
+
+    def __call__(self, tokens: Tensor, start: int = 0) -> Tensor:
+        x = torch.from_numpy(self.table[tokens.numpy()] * self.shape.width**0.5)
+        return self.shape.placed(x, start)
+
+
 class Norm(Twin):
     def __init__(self, twin: leaves.Norm) -> None:
         super().__init__()
@@ -50,7 +60,7 @@ class Linear(Twin):
         super().__init__()
         self.packed, self.columns = _packed(twin)
         self.gain = twin.norm.gain.numpy()[None] if twin.norm else _NOTHING
-        self.outputs, self.after = len(twin.weight), twin.after and Norm(twin.after)
+        self.outputs, self.after = len(twin.weight), Norm(twin.after) if twin.after else None
         self.relu, self.swish = twin.relu, twin.swish
 
     def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
@@ -174,17 +184,18 @@ class ByLength(Twin):
                     setattr(module, name, Affine(child))
 
     def __call__(self, ids: Tensor, mask: Tensor) -> Layers:
-        lengths, layers = mask.sum(1), list[Tensor]()
+        lengths, states = mask.sum(1), list[Tensor]()
         for length in lengths.unique().tolist():
             rows = (lengths == length).nonzero()[:, 0]
             found = self.body(ids[rows, :length], mask[rows, :length])
-            layers = layers or [torch.zeros(*ids.shape, self.body.width) for _ in found]
-            for whole, part in zip(layers, found, strict=True):
+            states = states or [torch.zeros(*ids.shape, self.body.width) for _ in found]
+            for whole, part in zip(states, found, strict=True):
                 whole[rows, :length] = part
-        return tuple(layers)
+        return tuple(states)
 
 
 _TWINS: dict[type[nn.Module], type[nn.Module]] = {
+    layers.Embedding: Embedding,
     leaves.Norm: Norm,
     leaves.Linear: Linear,
     leaves.Rotate: Rotate,
