@@ -36,7 +36,7 @@ def what_helped(card: Card) -> Table | None:
         unused = "exact matches only" if view.kind == "memory" else "left out"
         rows.append([name if name in card.views else f"{name} ({unused})"])
         for metric, score in view.scores.items():
-            rows[-1] += f"{score:.1f}", f"{own[metric] - score:+.1f}", p_text(view.p[metric])
+            rows[-1] += f"{score:.1f}", f"{own[metric] - score:+z.1f}", p_text(view.p[metric])
     return Table(header, rows, "l" + "r" * (len(header) - 1))
 
 

@@ -108,7 +108,7 @@ def _table(corner: str, rows: Sequence[Row], cell: Callable[[Row, str], str]) ->
 def _change(system: SystemErrors, name: str) -> str:
     change = system.change[name]
     star = "* " if system.p[name] < LEVEL else ""
-    return star + ("from none" if change is None else f"{change:+.1f}%")
+    return star + ("from none" if change is None else f"{change:+z.1f}%")
 
 
 def _spread(values: tuple[float, float] | None, sign: str = "") -> str:

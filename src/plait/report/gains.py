@@ -55,8 +55,8 @@ class RelationGains(Study):
             rows = [[self.baseline, number(group.baseline)]]
             for name, gain in group.systems.items():
                 test, fair = gain.over_baseline, gain.over_control
-                rows.append([name, number(gain.score), f"{test.mean:+.2f}", *t_test_cells(test)])
-                rows[-1] += [f"{fair.mean:+.2f}", p_text(fair.p)] if fair else []
+                rows.append([name, number(gain.score), f"{test.mean:+z.2f}", *t_test_cells(test)])
+                rows[-1] += [f"{fair.mean:+z.2f}", p_text(fair.p)] if fair else []
             corner = f"{which} {group.sentences:,}"
             header = [corner, self.metric.title, "Gain", *T_TEST, "Over control", "p"]
             tables.append(filled(header, rows))
@@ -106,7 +106,9 @@ class RelationGains(Study):
         found = {name: each for name, each in self.correlations.items() if each}
         if not found:
             return []
-        rows = [[n, str(each.count), f"{each.r:+.2f}", p_text(each.p)] for n, each in found.items()]
+        rows = [
+            [n, str(each.count), f"{each.r:+z.2f}", p_text(each.p)] for n, each in found.items()
+        ]
         figures = [
             Scatter(name, points(self.relations, name), F1, f"Gain in {self.metric.title}")
             for name in found
@@ -138,5 +140,5 @@ def _gain(group: Group, system: str) -> float:
 
 def _cell(gain: Gain) -> str:
     star = "* " if gain.over_control and gain.over_control.p < LEVEL else ""
-    share = "" if gain.percent is None else f" ({gain.percent:+.1f}%)"
+    share = "" if gain.percent is None else f" ({gain.percent:+z.1f}%)"
     return f"{star}{gain.score:.2f}{share}"

@@ -140,7 +140,7 @@ class Probed(Study):
                 f"{NAMES[pair.probe]} less {NAMES[pair.other]}",
                 zeros,
                 f"{each.ahead} of {each.relations}",
-                f"{each.test.mean:+.3f}",
+                f"{each.test.mean:+z.3f}",
                 f"{each.test.deviation:.3f}",
                 number(each.test.t),
                 p_text(each.test.p),

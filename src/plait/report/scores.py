@@ -124,7 +124,7 @@ class Scores:
                 row.append(f"{low:.2f} to {high:.2f}")
                 if system is not baseline:
                     test = self.compare(baseline.name, system.name, metric)
-                    row += [f"{test.difference:+.2f}", p_text(test.p), test.verdict]
+                    row += [f"{test.difference:+z.2f}", p_text(test.p), test.verdict]
                 rows.append(row + [""] * (len(header) - len(row)))
         return Table(header, rows, "llrrrrl"[: len(header)])
 
@@ -147,7 +147,7 @@ class Scores:
             [
                 self.metrics[each.metric].title,
                 each.system,
-                f"{test.mean:+.2f}",
+                f"{test.mean:+z.2f}",
                 f"{test.deviation:.2f}",
                 "" if test.t is None else f"{test.t:.2f}",
                 p_text(test.p),
