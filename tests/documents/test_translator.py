@@ -110,6 +110,14 @@ def test_an_unseen_spelling_is_read_as_the_one_in_training(around, seen, line, a
     assert translator.translate([line]) == [asked]
 
 
+def test_half_of_a_surrogate_pair_becomes_a_replacement_character(around):
+    translator = around(str).with_glossary([("fox", "fox")])
+    lines = ["\ud800", "A \ud800 dog", "A <b>dog</b> \ud800. It is", "A fox \udc80. It is"]
+    expected = [re.sub("[\ud800\udc80]", "\ufffd", line) for line in lines]
+    assert translator.translate(lines) == expected
+    assert translator.sentences("A \ud800 dog") == ["A \ufffd dog"]
+
+
 def test_a_minus_sign_and_a_suffix_after_a_percentage_survive(around):
     assert around(lambda text: text.replace("-", "")).translate(["It is -5"]) == ["It is -5"]
     translator = around(lambda text: text.replace(" pure", "%ig"))

@@ -22,6 +22,8 @@ _WEB = regex.compile(r"://|www\.|@")
 
 def mark(text: str, spans: Sequence[Span]) -> tuple[str, list[str]]:
     """The text with `NUMBER` or `OTHER` for each span, and what each stood for."""
+    if not spans:
+        return text, []
     parts: list[str] = []
     end = 0
     for span in spans:
@@ -65,10 +67,13 @@ class Masked(NamedTuple):
     originals: dict[str, str]  # by slot
 
     @classmethod
-    def of(cls, marked: str, originals: Iterator[str]) -> "Masked":
+    def of(cls, marked: str, originals: Sequence[str]) -> "Masked":
+        """From what `mark` gave."""
+        if not originals:
+            return cls(marked, {})
         free = {NUMBER: iter(NUMBER_SLOTS), OTHER: iter(OTHER_SLOTS)}
         text = _MARKS.sub(lambda match: next(free[match[0]]), marked)
-        return cls(text, {slot: next(originals) for slot in _SLOT.findall(text)})
+        return cls(text, dict(zip(_SLOT.findall(text), originals, strict=True)))
 
     def alike(self, text: str) -> str:
         """Another system's translation of the sentence, with the same spans in the same slots."""
@@ -76,6 +81,8 @@ class Masked(NamedTuple):
 
     def repair(self, translation: str) -> str:
         """Drop invented placeholders and spare slots. Put lost slots about where they were."""
+        if not (self.originals or _SLOT.search(translation) or PLACEHOLDERS.search(translation)):
+            return translation
         while (rest := PLACEHOLDERS.sub("", translation)) != translation:  # `<<b>b>` leaves one
             translation = rest
         waiting = dict(self.originals)
@@ -94,20 +101,19 @@ class Masked(NamedTuple):
 
     def restore(self, translation: str) -> str:
         """Fill the slots, keeping each span apart from neighbours that would change its meaning."""
+        return str(_SLOT.sub(self._filling, translation)) if self.originals else translation
 
-        def fill(match: regex.Match[str]) -> str:
-            slot, at = match[0], match.start()
-            source_at, original = self.text.index(slot), self.originals[slot]
-            left = _apart(slot, translation[at - 1 : at], self.text[source_at - 1 : source_at])
-            after = translation[at + 1 : at + 3]
-            right = _apart(slot, after[:1], self.text[source_at + 1 : source_at + 2])
-            if _SLOT.match(after):
-                right = False  # that slot will see to it
-            elif _WEB.search(original) and len(after) == 2 and after.isascii():
-                right |= after[0] != " " and after[1].isalnum()
-            return " " * left + original + " " * right
-
-        return str(_SLOT.sub(fill, translation)) if self.originals else translation
+    def _filling(self, match: regex.Match[str]) -> str:
+        translation, slot, at = match.string, match[0], match.start()
+        source_at, original = self.text.index(slot), self.originals[slot]
+        left = _apart(slot, translation[at - 1 : at], self.text[source_at - 1 : source_at])
+        after = translation[at + 1 : at + 3]
+        right = _apart(slot, after[:1], self.text[source_at + 1 : source_at + 2])
+        if _SLOT.match(after):
+            right = False  # that slot will see to it
+        elif _WEB.search(original) and len(after) == 2 and after.isascii():
+            right |= after[0] != " " and after[1].isalnum()
+        return " " * left + original + " " * right
 
 
 def _apart(slot: str, neighbour: str, source_neighbour: str) -> bool:

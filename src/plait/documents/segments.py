@@ -1,7 +1,7 @@
 """Cutting a marked line into pieces that a system can take, and joining their translations."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 import regex
@@ -60,13 +60,17 @@ _STOPPED = regex.compile(
 
 def sentences(text: str, language: str) -> list[str]:
     """The sentences of a line, each with the spaces after it."""
-    cuts = [end.end() for end in _END.finditer(text) if _ends_sentence(text, end, language)]
-    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+    found, start = [], 0
+    for end in _END.finditer(text):
+        if end.end() < len(text) and _ends_sentence(text, end, language):
+            found.append(text[start : end.end()])
+            start = end.end()
+    return [*found, text[start:]]
 
 
 def _ends_sentence(text: str, end: regex.Match[str], language: str) -> bool:
     stop, start = end.end("stop"), end.end()
-    if start == len(text) or _GOES_ON.match(text, start):
+    if _GOES_ON.match(text, start):
         return False
     left, right = (
         _ENCLOSING.sub("", side).translate(_PLAIN).strip()
@@ -76,19 +80,17 @@ def _ends_sentence(text: str, end: regex.Match[str], language: str) -> bool:
     return any(len(left) <= sentence["start_index"] <= len(left) + 1 for sentence in found)
 
 
-def shortened(text: str, longest: int) -> Iterator[str]:
+def shortened(text: str, longest: int) -> list[str]:
     """A sentence in parts of at most `longest` bytes, cut at the best break near the middle."""
     if len(text.encode()) <= longest and fits(text):
-        yield text
-        return
+        return [text]
     middle, reach = len(text) // 2, len(text) // 4
     for pattern in _BREAKS:
         found = (match.start() for match in pattern.finditer(text, middle - reach, middle + reach))
         if places := [place for place in found if 0 < place < len(text)]:
             break
     at = min(places, key=lambda place: abs(place - middle))
-    yield from shortened(text[:at], longest)
-    yield from shortened(text[at:], longest)
+    return shortened(text[:at], longest) + shortened(text[at:], longest)
 
 
 def shared_out(translation: str, pieces: Sequence[str], language: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Finding the parts of a sentence that must come through translation unchanged."""
 
-from collections import Counter
+import re
 from typing import NamedTuple
 
 import regex
@@ -40,6 +40,7 @@ _NUMBERS = regex.compile(_NUMBER, regex.VERBOSE)
 PLACEHOLDERS = regex.compile(_PLACEHOLDER, regex.VERBOSE)
 _SPANS = regex.compile(
     rf"""
+    (?! [ ] | (?<=[A-Za-z])[A-Za-z] ) (?:      # none starts here, which rules out most places
     (?: (?<![A-Za-z]) (?:[A-Za-z]{{2,12}}://|www\.) | \b[A-Z]:\\ ) {_PATH} (?<![.,;:!?'’\]])
     | (?<![{_NAME}.+]) [{_NAME}.+']{{1,64}} @ {_NAME}+ (?:\.{_NAME}+)+
     | (?<![{_NAME}.]) (?:{_NAME}{{1,63}}\.){{1,5}} {_TOP_DOMAIN} (?!{_NAME})
@@ -50,15 +51,16 @@ _SPANS = regex.compile(
     | {_PLACEHOLDER}
     | {EMOJI} | [\ufdd0-\ufdef]
     | (?<!{LETTER}) {LETTER}{{64,}}
-    | {_NUMBER}
+    | {_NUMBER} )
     """,
     regex.VERBOSE | regex.VERSION1,
 )
-# Most sentences hold no span but numbers, and this tells so ten times faster.
+# Every span but a number has one of these two, and most sentences have neither.
 _HINT = regex.compile(
     r"[@%{<$&\\\p{So}\p{Extended_Pictographic}\u20e3\ufdd0-\ufdef]"
-    r"|[.:][/a-z]|[/+][A-Za-z\d_.]|www\.|(?<!\S)\S{64}"
+    r"|[.:][/a-z]|[/+][A-Za-z\d_.]|www\."
 )
+_HAS_LONG_WORD = re.compile(r"(?:[^ ]{0,63}+ )*+[^ ]{64}")
 _UNITS = regex.compile(rf"{LETTER}{{1,2}}[²³]|{LETTER}+|\X", regex.VERSION1)
 _ORNAMENT = regex.compile(r"(?:</?[A-Za-z][^<>]*>|\\[nt]|\d\ufe0f?\u20e3|[^\p{L}\p{N}%{])++")
 _MEASURE = regex.compile(r"[\p{Sc}%‰°℃℉]|\p{L}{1,2}[²³]")
@@ -77,7 +79,7 @@ def find(text: str, alphabet: frozenset[str] | None = None) -> list[Span]:
     """Numbers, addresses, placeholders, emoji and words that stray from `alphabet`, in order."""
     spans = [
         Span(m.start(), m.end(), bool(m["number"]), len(m[0]) <= 2 and m[0].isdecimal())
-        for m in (_SPANS if _HINT.search(text) else _NUMBERS).finditer(text)
+        for m in (_SPANS if _may_have_more_than_numbers(text) else _NUMBERS).finditer(text)
     ]
     if alphabet and not alphabet.issuperset(text):
         starts, ends = [0, *(s.end for s in spans)], [*(s.start for s in spans), len(text)]
@@ -87,6 +89,10 @@ def find(text: str, alphabet: frozenset[str] | None = None) -> list[Span]:
             for unit in _UNITS.finditer(text, start, end)
             if not alphabet.issuperset(unit[0])
         ]
+    return _merged(text, spans) if len(spans) > 1 else spans
+
+
+def _merged(text: str, spans: list[Span]) -> list[Span]:
     merged: list[Span] = []
     for span in sorted(spans):
         if merged and _belong_together(text, merged[-1], span):
@@ -98,12 +104,18 @@ def find(text: str, alphabet: frozenset[str] | None = None) -> list[Span]:
 
 def verbatim(text: str) -> list[tuple[int, int]]:
     """Where each address, placeholder and emoji is."""
-    found = _SPANS.finditer(text) if _HINT.search(text) else ()
+    found = _SPANS.finditer(text) if _may_have_more_than_numbers(text) else ()
     return [match.span() for match in found if not match["number"]]
 
 
 def has_words(text: str) -> bool:
-    return any(map(str.isalpha, _SPANS.sub("", text) if _HINT.search(text) else text))
+    return any(
+        map(str.isalpha, _SPANS.sub("", text) if _may_have_more_than_numbers(text) else text)
+    )
+
+
+def _may_have_more_than_numbers(text: str) -> bool:
+    return bool(_HINT.search(text) or _HAS_LONG_WORD.match(text))
 
 
 def _belong_together(text: str, first: Span, second: Span) -> bool:
@@ -121,5 +133,6 @@ def is_ornament(span: str) -> bool:
     return bool(_ORNAMENT.fullmatch(span))
 
 
-def digits(text: str) -> Counter[str]:
-    return Counter(_DIGITS.findall(text))
+def digits(text: str) -> list[str]:
+    """Its runs of digits, sorted."""
+    return sorted(_DIGITS.findall(text))

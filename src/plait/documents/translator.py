@@ -1,20 +1,20 @@
 """The one path from a user's line to its translation, around any `System`."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import partial
 from itertools import compress, islice
 from operator import not_
-from typing import NamedTuple, Self
+from typing import Self
 
 import regex
 
-from plait.documents import casing, segments, spans, tags, terms
+from plait.documents import segments, spans, tags, terms
 from plait.documents.glossary import Glossary
 from plait.documents.layout import TAG, Layout
 from plait.documents.locating import Ask, Row
-from plait.documents.masking import OTHER, Masked, count_marks, mark, unmark
+from plait.documents.masking import mark, unmark
+from plait.documents.pieces import Cutter, Piece
 from plait.documents.profile import Profile
 from plait.errors import PlaitError
 from plait.system import Candidate, System, Views
@@ -22,32 +22,11 @@ from plait.text import trees
 from plait.text.cleaning import normalize
 from plait.text.corpus import SOURCE
 from plait.text.labels import canonical
-from plait.text.languages import upper
 
 _LINE_BREAKS = regex.compile("[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _SURROGATES = regex.compile(r"\p{Cs}")
-_LETTER = regex.compile(r"\p{L}")
-_VISIBLE = regex.compile(r"[\p{L}\p{N}]")
-_BULLET = regex.compile(
-    r"(?:[-–—•*·>#]+|\(?(?:\p{L}|\d\d?)\)) (?=.*\p{L})|[-–—](?=\p{Lu})|(?:\.\.\.|…) ?(?=\p{L})"
-)
-_STOP = regex.compile(r"\p{Sentence_Terminal}$")
-# A no-break space between words is layout, which a model would take for spelling.
-_GLUE = regex.compile(r"\xa0(?<=\p{L}\xa0)(?=\p{L})")
-# Search stops pieces from looping, but different pieces can still spell one syllable over and over.
-_STUTTER = re.compile(r"([^\W\d_]{1,3}?)(?:[ ,，、]?\1){3,}")
 _LONGEST_GUIDED = 1_000  # bytes: each tag and term has its sentence translated once more
 _CHUNK = 10_000  # lines at a time, which bounds the memory for work in progress
-
-
-class _Piece(NamedTuple):
-    """Part of a line. Only `masked` is translated, and it may be empty."""
-
-    before: str
-    masked: Masked
-    after: str
-    in_capitals: bool
-    is_cut_short: bool
 
 
 class Translator(System):
@@ -66,8 +45,7 @@ class Translator(System):
     ) -> None:
         self.system, self.profile, self.glossary = system, profile, glossary
         self.memory = memory or {}
-        self._substitutes = profile.substitutes()
-        self._alphabet = frozenset(profile.alphabet).union(map(chr, self._substitutes))
+        self._cutter = Cutter(profile)
         self._language, self._target = canonical(profile.source), canonical(profile.target)
 
     def with_glossary(self, entries: Iterable[tuple[str, str]]) -> Self:
@@ -88,7 +66,7 @@ class Translator(System):
 
     def sentences(self, text: str) -> list[str]:
         """The text cut between its sentences, but not within a protected span or a known text."""
-        if self.recall(text):
+        if self.recall(text := _encodable(text)):
             return [text]
         marked, kept = mark(text, [span for span in spans.find(text) if not span.is_short_number])
         originals = iter(kept)
@@ -112,7 +90,7 @@ class Translator(System):
         names = [SOURCE, *(name for name in views if name != SOURCE)]
         if len({len(column) for column in views.values()}) > 1:
             raise PlaitError("Give each view one line for each source line.")
-        rows, results = zip(*(views[name] for name in names), strict=True), []
+        rows, results = zip(*(map(_encodable, views[name]) for name in names), strict=True), []
         plain = partial(self._plain, names, beam)
         ask = self._recalling(_either(self._needs_guiding, partial(self._guided, plain), plain))
         while chunk := list(islice(rows, _CHUNK)):
@@ -150,11 +128,13 @@ class Translator(System):
     def _plain(
         self, names: list[str], beam: int | None, rows: Sequence[Row], count: int
     ) -> list[list[Candidate]]:
+        """Short numbers are left to the system, and masked only in lines where it changes one."""
         found = self._attempt(names, rows, beam, count, mask_every_number=False) if rows else []
-        if failed := [row for row, candidates in enumerate(found) if not candidates]:
-            again = self._attempt(names, [rows[row] for row in failed], beam, count, True)
-            for row, candidates in zip(failed, again, strict=True):
-                found[row] = candidates
+        if failed := [at for at, candidates in enumerate(found) if not candidates]:
+            again = [rows[at] for at in failed]
+            second = self._attempt(names, again, beam, count, mask_every_number=True)
+            for at, candidates in zip(failed, second, strict=True):
+                found[at] = candidates
         return found
 
     def _attempt(
@@ -166,91 +146,37 @@ class Translator(System):
         mask_every_number: bool,
     ) -> list[list[Candidate]]:
         """Candidates for each line: none if the system changed a number that was left to it."""
-        plans = [self._plan(*row, mask_every_number=mask_every_number) for row in rows]
-        inputs = list({texts: 0 for plan in plans for _, texts in plan if texts})
-        columns = {name: [texts[at] for texts in inputs] for at, name in enumerate(names)}
-        proposals = dict(zip(inputs, self.system.propose_from(columns, beam, count), strict=True))
+        lines = [self._pieces(row, mask_every_number) for row in rows]
+        inputs = [(p.masked.text, *p.views) for pieces in lines for p in pieces if p.masked.text]
+        distinct = dict.fromkeys(inputs)
+        columns = {name: [texts[at] for texts in distinct] for at, name in enumerate(names)}
+        found = dict(zip(distinct, self.system.propose_from(columns, beam, count), strict=True))
+        target = self.profile.target
         return [
-            _assemble(row[0], [self._finish(p, proposals.get(texts, [])) for p, texts in plan])
-            for row, plan in zip(rows, plans, strict=True)
+            _assemble(
+                row[0], [p.finish(found.get((p.masked.text, *p.views), []), target) for p in pieces]
+            )
+            for row, pieces in zip(rows, lines, strict=True)
         ]
 
-    def _plan(
-        self, line: str, *others: str, mask_every_number: bool
-    ) -> list[tuple[_Piece, tuple[str, ...]]]:
-        """A line's pieces, each with what the system is given for it in each view, if anything."""
-        pieces = list(self._pieces(line, mask_every_number))
-        sources = [piece.masked.text for piece in pieces if piece.masked.text]
-        most = 4 * self.profile.longest  # no real translation is longer
-        shares = (self._shared_out(view, sources, _clean) for view in others)
-        rows = zip(sources, *shares, strict=True)
-        plan = []
-        for piece in pieces:
-            texts = next(rows) if piece.masked.text else ()
-            views = (t if trees.is_tree(t) else piece.masked.alike(t[:most]) for t in texts[1:])
-            plan.append((piece, (*texts[:1], *views)))
-        return plan
+    def _pieces(self, row: Row, mask_every_number: bool) -> list[Piece]:
+        """A line's pieces, each with its share of the other views."""
+        pieces = self._cutter.cut(row[0], mask_every_number)
+        for view in row[1:]:
+            worded = [piece for piece in pieces if piece.masked.text]
+            shares = self._shared_out(view, [piece.masked.text for piece in worded], normalize)
+            most = 4 * self.profile.longest  # no real translation is longer
+            for piece, share in zip(worded, shares, strict=True):
+                piece.views += (
+                    share if trees.is_tree(share) else piece.masked.alike(share[:most]),
+                )
+        return pieces
 
     def _shared_out(self, view: str, pieces: list[str], tidy: Callable[[str], str]) -> list[str]:
         """A line's tree or translation, cut to go with its pieces."""
         if trees.is_tree(view):
             return trees.shared_out(view, pieces)
         return segments.shared_out(tidy(view), pieces, self._target)
-
-    def _pieces(self, line: str, mask_every_number: bool) -> Iterator[_Piece]:
-        text = _clean(line)
-        found = spans.find(text, self._alphabet)
-        marked, kept = mark(text, [s for s in found if mask_every_number or not s.is_short_number])
-        if not _LETTER.search(marked):
-            return
-        originals = iter(kept)
-        for sentence in segments.sentences(marked, self._language):
-            parts = [part.strip() for part in segments.shortened(sentence, self.profile.longest)]
-            for index, part in enumerate(parts, 1):
-                if part:
-                    yield self._piece(part, originals, index < len(parts))
-
-    def _piece(self, part: str, originals: Iterator[str], is_cut_short: bool) -> _Piece:
-        taken = list(islice(originals, count_marks(part)))
-        if not _LETTER.search(part):
-            return _Piece(unmark(part, iter(taken)), Masked("", {}), "", False, False)
-        bullet = _BULLET.match(part)
-        before = bullet[0] if bullet else ""
-        core, after = part[len(before) :], ""
-        # An emoji or a tag at either end belongs exactly there, whatever the system would think.
-        if core[0] == OTHER and spans.is_ornament(taken[0]):
-            rest = core[1:].lstrip()
-            before, core = before + taken.pop(0) + core[1 : len(core) - len(rest)], rest
-        if core[-1] == OTHER and spans.is_ornament(taken[-1]):
-            rest = core[:-1].rstrip()
-            core, after = rest, core[len(rest) : -1] + taken.pop()
-        core = normalize(_GLUE.sub(" ", core).translate(self._substitutes)) or core
-        if in_capitals := casing.is_in_capitals(core):
-            core = casing.normal(core, self._language, self.profile.casing)
-        return _Piece(before, Masked.of(core, iter(taken)), after, in_capitals, is_cut_short)
-
-    def _finish(self, piece: _Piece, proposals: list[Candidate]) -> list[Candidate]:
-        masked, finished = piece.masked, []
-        if not masked.text:
-            return [Candidate(piece.before, 1.0)]
-        numbers = spans.digits(masked.text)
-        for rank, (raw, confidence) in enumerate(proposals):
-            text = masked.repair(normalize(raw.replace("\ufffd", "")))
-            if _STUTTER.search(text) and not _STUTTER.search(masked.text):
-                text = _STUTTER.sub(r"\1\1", text)
-            if numbers and spans.digits(text) != numbers:
-                if rank == 0:
-                    return []
-                continue
-            if not _VISIBLE.search(text):
-                text, confidence = masked.text, 0.0  # the source serves better than nothing
-            if piece.is_cut_short and not _STOP.search(masked.text):
-                text = _STOP.sub("", text)
-            if piece.in_capitals:
-                text = upper(text, self.profile.target)
-            text = piece.before + masked.restore(text) + piece.after
-            finished.append(Candidate(text, confidence))
-        return finished
 
 
 def _either(test: Callable[[str], object], chosen: Ask, other: Ask) -> Ask:
@@ -267,8 +193,9 @@ def _either(test: Callable[[str], object], chosen: Ask, other: Ask) -> Ask:
     return ask
 
 
-def _clean(line: str) -> str:
-    return normalize(_SURROGATES.sub("\ufffd", line))
+def _encodable(text: str) -> str:
+    """Python's strings can hold half of a UTF-16 pair, which UTF-8 cannot."""
+    return str(_SURROGATES.sub("\ufffd", text))
 
 
 def _assemble(line: str, pieces: list[list[Candidate]]) -> list[Candidate]:
@@ -276,6 +203,8 @@ def _assemble(line: str, pieces: list[list[Candidate]]) -> list[Candidate]:
         return [Candidate(_LINE_BREAKS.sub(" ", line), 1.0)]
     if not all(pieces):
         return []
+    if len(pieces) == 1 and len(pieces[0]) == 1 and line == line.strip():  # as most lines are
+        return pieces[0]
     return _ranked(pieces, lambda texts: _spaced_like(line, segments.join(texts)))
 
 
