@@ -59,24 +59,27 @@ def _inherited(element: xml.Element, attribute: str) -> str:
 def _version_1(unit: xml.Element) -> Iterator[Segment]:
     target = unit.find("{*}target")
     flaw = "" if target is None or unit.get("approved") == "yes" else _flaw(target)
-    originals, translations = _marked(unit.find("{*}seg-source")), _marked(target)
+    originals, translations = marked_segments(unit.find("{*}seg-source")), marked_segments(target)
     if not (originals and translations):
         yield plain_text(unit.find("{*}source")), plain_text(target), flaw
         return
-    drafts = {
-        segment.get("id", "").replace(" ", "_x0020_")  # as the `mid` of a split segment spells it
-        for segment in unit.iterfind("{*}seg-defs/{*}seg")
-        if segment.get("conf") not in _CONFIRMED_IN_TRADOS
-    }
+    records = trados_records(unit).items()
+    drafts = {mid for mid, record in records if record.get("conf") not in _CONFIRMED_IN_TRADOS}
     for mid, original in originals.items():
         translation = plain_text(translations.get(mid))
         yield plain_text(original), translation, _UNREVIEWED if mid in drafts else flaw
 
 
-def _marked(side: xml.Element | None) -> dict[str, xml.Element]:
-    """The segments that a source or a target is split into."""
+def marked_segments(side: xml.Element | None) -> dict[str, xml.Element]:
+    """The segments that a source or a target is split into, by `mid`."""
     marks = () if side is None else side.iter("{*}mrk")
-    return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
+    return {mark.get("mid", ""): mark for mark in marks if mark.get("mtype") == "seg"}
+
+
+def trados_records(unit: xml.Element) -> dict[str, xml.Element]:
+    """What Trados knows of each segment, by `mid`. That of the split segment `1 a` has no space."""
+    records = unit.iterfind("{*}seg-defs/{*}seg")
+    return {record.get("id", "").replace(" ", "_x0020_"): record for record in records}
 
 
 def _flaw(target: xml.Element) -> str:

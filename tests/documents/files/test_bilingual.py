@@ -130,6 +130,17 @@ def test_a_trados_file_gets_drafts_in_its_empty_segments(through, data):
     assert filled > 15
 
 
+def test_a_segment_that_trados_split_is_locked_or_marked_like_any_other(through):
+    pieces = "".join(f'<mrk mtype="seg" mid="1_x0020_{half}">A dog</mrk>' for half in "ab")
+    unit = (
+        f"<trans-unit><source>A dog</source><seg-source>{pieces}</seg-source>"
+        '<seg-defs><seg id="1 a" locked="true"/><seg id="1 b"/></seg-defs></trans-unit>'
+    )
+    root = etree.fromstring(through(".sdlxliff", first(unit)).encode())
+    assert [piece.text for piece in root.find(".//{*}target")] == ["A dog", "Un chien"]
+    assert [record.get("conf") for record in root.iter("{*}seg")] == [None, "Draft"]
+
+
 def test_symfonys_catalogue_changes_only_where_it_waits_for_translation(through, data):
     text = (data / "formats/symfony-validators.en-tr.xlf").read_text(encoding="utf-8")
     expected = text.replace('state="needs-translation"', MARKED).replace("utf-8", "UTF-8", 1)

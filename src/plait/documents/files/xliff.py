@@ -1,5 +1,7 @@
 """XLIFF 1.2, with Trados's segments, and XLIFF 2."""
 
+import re
+from collections import Counter
 from collections.abc import Container, Iterator
 from copy import deepcopy
 from dataclasses import replace
@@ -15,6 +17,7 @@ from plait.documents.files.saved import newline_of
 from plait.errors import PlaitError
 from plait.formats import xml
 from plait.formats.lines import open_bytes
+from plait.formats.xliff import marked_segments, trados_records
 from plait.formats.xml import Element, name_of
 
 _AROUND = "g", "mrk", "pc"  # the other inline elements hold no text of the sentence
@@ -27,6 +30,8 @@ _HERE = "\ufffe"  # marks the place of an element in text, since no XML holds it
 _DEEPEST = 100
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 
+_Identity = tuple[str, str | None]  # an element's name and id
+
 
 class _Gap(NamedTuple):
     """A segment with no translation yet."""
@@ -34,6 +39,8 @@ class _Gap(NamedTuple):
     unit: Element  # a trans-unit, or in XLIFF 2 a segment
     source: Element
     target: Element
+    elements: Counter[_Identity]  # in the unit's whole target
+    record: Element | None = None  # Trados's
 
 
 def translate(path: Path, task: Task) -> bytes:
@@ -81,7 +88,7 @@ def _gaps(unit: Element) -> Iterator[_Gap]:
     source, segmented, target = (unit.find(f"{{*}}{n}") for n in ("source", "seg-source", "target"))
     if source is None or _is_locked(unit) or not _text(source):
         return
-    pieces = _segments(segmented)
+    pieces = marked_segments(segmented)
     is_new = target is None or not _text(target) or _is_copy(target)
     if target is None:
         target = unit.makeelement(source.tag.removesuffix("source") + "target")
@@ -90,16 +97,17 @@ def _gaps(unit: Element) -> Iterator[_Gap]:
         target.tail, last.tail = last.tail, unit.text if (unit.text or "").isspace() else None
     if segmented is None or not pieces:
         if is_new:
-            yield _Gap(unit, source, target)
+            yield _Gap(unit, source, target, _identities(target))
         return
-    if is_new and not _segments(target):
+    if is_new and not marked_segments(target):
         target.text, target[:] = segmented.text, [deepcopy(child) for child in segmented]
-    for name, piece in _segments(target).items():
-        record = _record(unit, name)
+    records, elements = trados_records(unit), _identities(target)
+    for name, piece in marked_segments(target).items():
+        record = records.get(name)
         is_locked = record is not None and record.get("locked") == "true"
         is_wanted = name in pieces and _text(pieces[name]) and not is_locked
         if is_wanted and (is_new or not _text(piece)):
-            yield _Gap(unit, pieces[name], piece)
+            yield _Gap(unit, pieces[name], piece, elements, record)
 
 
 def _is_locked(unit: Element) -> bool:
@@ -120,32 +128,18 @@ def _text(element: Element) -> str:
     return "".join([element.text or "", *inside, *(child.tail or "" for child in element)]).strip()
 
 
-def _segments(holder: Element | None) -> dict[str, Element]:
-    found = [] if holder is None else holder.iterfind(".//{*}mrk[@mtype='seg']")
-    return {piece.get("mid", ""): piece for piece in found}
-
-
-def _record(unit: Element, name: str) -> Element | None:
-    """Trados's record of a segment."""
-    found = unit.iterfind("{*}seg-defs/{*}seg")
-    return next((record for record in found if record.get("id") == name), None)
-
-
 class _Content:
     """A source as a passage. The elements are codes, and the text between them a message."""
 
     def __init__(self, gap: _Gap, memory: Container[str]) -> None:
-        whole = gap.unit.find("{*}target")
-        # Trados moves a code at the edge of a segment out of it, and it must not come twice.
-        inside = set(gap.target.iter())
-        self._present = {_identity(one) for one in whole.iter() if one not in inside}
+        self._in_unit, self._in_segment = gap.elements, _identities(gap.target)
         parts = list(self._parts(gap.source))
         codes = (part for part in parts if isinstance(part, Code))
         whole_text = "".join(p if isinstance(p, str) else _HERE for p in parts)
         self._message = Message(whole_text, memory=memory)
         self.passage: Passage = []
         for part in self._message.passage:
-            for text in filter(None, regex.split(f"({_HERE})", write([part], str))):
+            for text in filter(None, re.split(f"({_HERE})", write([part], str))):
                 piece = text if isinstance(part, str) else replace(part, raw=text)
                 self.passage.append(next(codes) if text == _HERE else piece)
 
@@ -168,13 +162,18 @@ class _Content:
                 yield Code(Role.OPEN if half[1] == "START" else Role.CLOSE, [child], half[2])
             elif name == "it" or (child.get("ctype") or child.get("subType")) in _LINE_BREAKS:
                 yield Code(Role.BREAK, [child])
-            elif not (child.get("id") and _identity(child) in self._present):
+            elif not self._is_outside(child):
                 yield Code(Role.WORD if isinstance(child.tag, str) else Role.MARK, [child])
             yield child.tail or ""
 
+    def _is_outside(self, code: Element) -> bool:
+        """Trados moves a code at the edge of a segment out of it, and it must not come twice."""
+        identity = name_of(code), code.get("id")
+        return bool(code.get("id")) and self._in_unit[identity] > self._in_segment[identity]
 
-def _identity(element: Element) -> tuple[str, str | None]:
-    return name_of(element), element.get("id")
+
+def _identities(holder: Element) -> Counter[_Identity]:
+    return Counter((name_of(element), element.get("id")) for element in holder.iter())
 
 
 def _fill(target: Element, passage: Passage) -> None:
@@ -204,8 +203,7 @@ def _mark(gap: _Gap, is_second: bool, task: Task) -> None:
     else:
         target.set("state", "needs-review-translation")
         target.set("state-qualifier", "mt-suggestion")
-    language = "{http://www.w3.org/XML/1998/namespace}lang"
-    if task.is_other_language(target.get(language, "")):
-        target.set(language, task.target.replace("_", "-"))
-    if (record := _record(gap.unit, gap.target.get("mid", ""))) is not None:
-        record.attrib.update({"conf": "Draft", "origin": "mt", "origin-system": "Plait"})
+    if task.is_other_language(target.get(xml.LANG, "")):
+        target.set(xml.LANG, task.target.replace("_", "-"))
+    if gap.record is not None:
+        gap.record.attrib.update({"conf": "Draft", "origin": "mt", "origin-system": "Plait"})
