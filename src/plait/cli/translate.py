@@ -14,6 +14,9 @@ from plait.errors import PlaitError
 if TYPE_CHECKING:
     from plait.system import Candidate
 
+# JSON lets these three through, but some readers would end the line at them.
+_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
 
 def translate(
     model: Annotated[
@@ -103,6 +106,4 @@ def _json(source: str, candidates: list["Candidate"], with_alternatives: bool) -
         {"translation": text, "confidence": round(confidence, 4)} for text, confidence in candidates
     )
     row = {"source": source, **best, **({"alternatives": others} if with_alternatives else {})}
-    # JSON lets these three through, but some readers would end the line at them.
-    escapes = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-    return json.dumps(row, ensure_ascii=False).translate(escapes)
+    return json.dumps(row, ensure_ascii=False).translate(_ESCAPES)

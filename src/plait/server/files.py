@@ -20,9 +20,7 @@ from plait.server.limits import Busy, Refusal, TooLarge
 from plait.system import Candidate, System
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"|?*\u202a-\u202e\u2066-\u2069]')  # in a file's name
-_OVERHEAD = (
-    10_000  # what a kept file counts for beside its bytes, so that tiny ones are bounded too
-)
+_OVERHEAD = 10_000  # bytes added to the size of a kept file, so that tiny ones are bounded too
 
 
 class File(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from plait.server import limits
 from plait.server.limits import Busy
-from plait.system import Candidate, System, Views
+from plait.system import Candidate, Reader, System, Views
 from plait.text.corpus import SOURCE
 
 Result = TypeVar("Result")
@@ -109,16 +109,11 @@ class Queue:
         self.thread.shutdown(cancel_futures=True)
 
 
-class InTurns(System):
+class InTurns(Reader):
     """A system as another thread sees it: a long job lets the queue's requests in between."""
 
     def __init__(self, system: System, queue: Queue) -> None:
         self._system, self._thread = system, queue.thread
-
-    def propose(
-        self, sentences: Sequence[str], beam: int | None = None, count: int = 1
-    ) -> list[list[Candidate]]:
-        return self.propose_from({SOURCE: sentences}, beam, count)
 
     def propose_from(
         self, views: Views, beam: int | None = None, count: int = 1

@@ -4,7 +4,7 @@ import html
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 import regex
@@ -26,6 +26,7 @@ _INLINE = _names(
 )
 _WORDS = _names("code kbd samp tt var math")  # kept whole, as a word of the sentence
 _MARKS = _names("img wbr svg")
+_IN_SENTENCES = _INLINE | _WORDS | _MARKS | {"", "#text", "br"}
 _KEPT = _WORDS | _names("pre svg")
 _VOID = _names("area base br col embed hr img input link meta source track wbr")
 _ENDS_AT_NEXT = _names("p li dt dd td th tr option")
@@ -62,8 +63,9 @@ class _Token:
     is_whole: bool = False  # an element and its contents, which are not to be translated
 
     def attributes(self) -> dict[str, regex.Match[str]]:
-        has_any = self.name not in ("", "#text") and not (self.closes or self.is_whole)
-        found = _ATTRIBUTE.finditer(self.raw, len(self.name) + 1) if has_any else ()
+        if self.name in ("", "#text") or self.closes or self.is_whole:
+            return {}
+        found = _ATTRIBUTE.finditer(self.raw, len(self.name) + 1)
         return {one["name"].lower(): one for one in reversed(list(found)) if one["value"]}
 
     def get(self, attribute: str) -> str:
@@ -92,15 +94,19 @@ def translate_fragments(fragments: Sequence[str], task: Task) -> list[str]:
     for token in tokens:
         _declare(token, task)
     runs = [[list(run) for _, run in groupby(page, _is_inline)] for page in pages]
-    passages = [[_passage(run) for run in page] for page in runs]
-    translations = iter(task.translate([passage for page in passages for passage in page]))
-    return [
-        "".join(
-            write(new, _escape) if (new := next(translations)) is not old else _source(run)
-            for run, old in zip(*page, strict=True)
-        )
-        for page in zip(runs, passages, strict=True)
-    ]
+    texts = iter(_translated([run for page in runs for run in page], task))
+    return ["".join(islice(texts, len(page))) for page in runs]
+
+
+def _translated(runs: Sequence[Sequence[_Token]], task: Task) -> list[str]:
+    """The HTML of each run of tokens, with its text translated if it has any."""
+    texts = [_source(run) for run in runs]
+    passages = {at: _passage(run) for at, run in enumerate(runs) if _has_text(run)}
+    translations = task.translate(list(passages.values()))
+    for (at, old), new in zip(passages.items(), translations, strict=True):
+        if new is not old:
+            texts[at] = write(new, _escape)
+    return texts
 
 
 def code(tag: str) -> Code:
@@ -214,12 +220,14 @@ def _declare(token: _Token, task: Task) -> None:
 
 
 def _is_inline(token: _Token) -> bool:
-    return token.name in ("", "#text", "br") or token.name in _INLINE | _WORDS | _MARKS
+    return token.name in _IN_SENTENCES
+
+
+def _has_text(run: Sequence[_Token]) -> bool:
+    return any(token.name == "#text" and token.raw.strip() for token in run)
 
 
 def _passage(run: Sequence[_Token]) -> Passage:
-    if not any(token.name == "#text" and token.raw.strip() for token in run):
-        return []
     parts = (_text(one.raw) if one.name == "#text" else [_code(one)] for one in run)
     return apart([part for each in parts for part in each])
 

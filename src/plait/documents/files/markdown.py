@@ -32,6 +32,9 @@ _EXTENSION = regex.compile(
 _ADDRESS = regex.compile(r"\b(?:https?://|www\.)[^\s<>\[\]*`]*[\w/=#]", regex.ASCII)
 _SYNTAX = regex.compile(r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _LINE_START = regex.compile(r"^[ \t]*+(?:\d{1,9}(?=[.)](?:\s|$))|(?=[>#+=-]))")
+_LAST_BANG = regex.compile(r"!$")  # `![` begins a picture
+_LAST_HASHES = regex.compile(r"(?<= )(?=#+ *$)")  # a heading may close with them
+_BARE_BAR = regex.compile(r"\\[\\|](*SKIP)(*FAIL)|\|")
 _ENDS = {"em": "em", "strong": "strong", "s": "del"}
 
 
@@ -173,10 +176,10 @@ def _written(passage: Passage) -> str:
         text = _SYNTAX.sub(r"\\\g<0>", part)
         if not parts or parts[-1].endswith(("\n", "]:")):  # a footnote may hold blocks
             text = _LINE_START.sub(r"\g<0>\\", text)
-        if isinstance(coming, Code) and coming.raw[:1] in "[":  # `![` begins a picture
-            text = regex.sub(r"!$", r"\\!", text)
-        elif not coming:  # a heading may close with #
-            text = regex.sub(r"(?<= )(?=#+ *$)", r"\\", text)
+        if isinstance(coming, Code) and coming.raw[:1] in "[":
+            text = _LAST_BANG.sub(r"\\!", text)
+        elif not coming:
+            text = _LAST_HASHES.sub(r"\\", text)
         parts.append(text)
     return "".join(parts)
 
@@ -198,6 +201,6 @@ def _markup(token: Token) -> Counter[str]:
 def _fitted(written: str, block: _Block) -> str:
     """With the margin of its list or quotation on each line."""
     if block.is_cell:
-        return str(regex.sub(r"\\\\(*SKIP)(*FAIL)|\\\|(*SKIP)(*FAIL)|\|", r"\\|", written))
+        return str(_BARE_BAR.sub(r"\\|", written))
     first, *rest = written.split("\n")
     return "\n".join([first, *map(str.__add__, block.margins, rest)])

@@ -76,14 +76,10 @@ class Message:
         parts = [p.translate(self._table) if isinstance(p, str) else p for p in translation]
         if not self._shortcut:
             return parts
-        sign, wanted = self._shortcut[0], self._shortcut[1]
+        sign, wanted = self._shortcut[0], self._shortcut[1].lower()
+        # The same letter is best, and then the one nearest to the old place.
         letters = [
-            (
-                found[0].lower() != wanted.lower(),
-                abs(found.start() - self._place),
-                index,
-                found.start(),
-            )
+            (found[0].lower() != wanted, abs(found.start() - self._place), index, found.start())
             for index, part in enumerate(parts)
             if isinstance(part, str)
             for found in _FREE_LETTER.finditer(part)

@@ -1,5 +1,6 @@
 """Text with a format's markup in it, through a translator and back."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -158,13 +159,14 @@ class _Line:
         if "".join(translation.split()) == "".join(self.text.split()):
             return self.passage
         numbers = (rf"|(?<!\d){text}(?!\d)" for text in self.codes if text.isdecimal())
-        pattern = regex.compile(f"({stand_ins.PATTERN.pattern}{''.join(numbers)})")
-        parts = [self.codes.get(part, part) for part in pattern.split(translation) if part]
+        cut = re.split(f"({stand_ins.PATTERN.pattern}{''.join(numbers)})", translation)
+        parts = [self.codes.get(part, part) for part in cut if part]
         return self._wrapped(parts) if self.soft else parts
 
     def _wrapped(self, passage: Passage) -> Passage:
         """With each line break back at about the same share of the way through."""
         sizes = [0, *accumulate(len(part) if isinstance(part, str) else 0 for part in passage)]
+        # Each place is its offset in the whole text, its part's index, and its span in that part.
         pattern = _WRAPS if self.soft[0][1].role is Role.WRAP else _SPACES
         places = [
             (sizes[index] + found.start(), index, found.span())

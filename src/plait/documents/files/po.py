@@ -25,6 +25,11 @@ _ENTRY = regex.compile(
     regex.VERBOSE,
 )
 _VALID_LINE = regex.compile(rf"\s*(?:#.*|(?:msg[a-z_]+(?:\[\d\])?)?(?:\s*{_STRING})+)?\s*")
+_EACH_STRING = regex.compile(_STRING)
+_OBSOLETE = regex.compile(r"^#~.*", regex.MULTILINE)
+# Flags come after the other comments, but before the previous msgid.
+_PLACE_FOR_FLAGS = regex.compile(r"^(?=#\|)|(?=[ \t]*\Z)", regex.MULTILINE)
+_LINE = regex.compile(r"[^\n]*\n|[^\n]+")
 _FLAGS = regex.compile(r"^#,(.*)", regex.MULTILINE)
 _KIND = regex.compile(r"(?<![\w-])(?!no-|impossible-)(?:possible-)?([\w+-]+)-format")
 _ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
@@ -47,7 +52,7 @@ class _Entry:
     @property
     def comments(self) -> str:
         """Its own, without the obsolete entries before it."""
-        return str(regex.split(r"(?m)^#~.*", self.found["comments"])[-1])
+        return str(_OBSOLETE.split(self.found["comments"])[-1])
 
 
 def translate(path: Path, task: Task) -> bytes:
@@ -95,7 +100,7 @@ def _entries(text: str, path: Path) -> Iterator[_Entry]:
 
 
 def _value(strings: str) -> str:
-    escaped = "".join(string[1:-1] for string in regex.findall(_STRING, strings))
+    escaped = "".join(string[1:-1] for string in _EACH_STRING.findall(strings))
     data = escaped.encode().decode("unicode_escape").encode("latin-1", "replace")
     return data.decode(errors="replace")
 
@@ -168,8 +173,8 @@ def _rewritten(entry: _Entry, is_fuzzy: bool) -> str:
     earlier = found["comments"][: len(found["comments"]) - len(own)]
     if is_fuzzy and not any("fuzzy" in flags for flags in _FLAGS.findall(own)):
         own, has_flags = _FLAGS.subn(r"#, fuzzy,\1", own, count=1)
-        if not has_flags:  # flags come after the other comments, but before the previous msgid
-            own = regex.sub(r"(?m)^(?=#\|)|(?=[ \t]*\Z)", "#, fuzzy\n", own, count=1)
+        if not has_flags:
+            own = _PLACE_FOR_FLAGS.sub("#, fuzzy\n", own, count=1)
     keys = ["msgstr"] if found["plural"] is None else [f"msgstr[{n}]" for n in range(10)]
     answers = "\n".join(f"{k} {_quoted(text)}" for k, text in zip(keys, entry.forms, strict=False))
     question = found.string[found.end("comments") : found.start("answers")]
@@ -177,6 +182,6 @@ def _rewritten(entry: _Entry, is_fuzzy: bool) -> str:
 
 
 def _quoted(text: str) -> str:
-    lines = regex.findall(r"[^\n]*\n|[^\n]+", text)
+    lines = _LINE.findall(text)
     lines = lines if len(lines) == 1 else ["", *lines]
     return "\n".join(f'"{line.translate(_ESCAPES)}"' for line in lines)
