@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from plait.errors import PlaitError
 from plait.formats import conllu
+from plait.formats.lines import iter_lines
 from plait.text.trees import Multiword, Tree
 
 
@@ -83,6 +84,8 @@ def test_a_broken_tree_is_named(tmp_path, rows, fault):
 def test_another_encoding_is_named_by_its_line(tmp_path):
     with pytest.raises(PlaitError, match=r"a\.conllu, line 3: CoNLL-U must be UTF-8"):
         read(tmp_path, SAMPLE.encode("cp1252"))
+    with pytest.raises(PlaitError, match="line 3: CoNLL-U must be UTF-8"):  # as it is streamed
+        list(conllu.sentences(iter_lines(tmp_path / "a.conllu"), "a.conllu"))
 
 
 def test_a_folders_treebanks_leave_out_hidden_files(tmp_path):

@@ -41,18 +41,8 @@ def within(folder: Path) -> list[Path]:
 
 
 def read(path: Path) -> list[Sentence]:
-    """Every sentence of a file. There is at least one, and each is a sound tree.
-
-    The format is UTF-8 by definition, whatever `--encoding` says of the files beside it.
-    """
-    try:
-        found = list(sentences(iter_lines(path), str(path)))
-    except PlaitError as error:
-        if not isinstance(error.__cause__, UnicodeDecodeError):
-            raise
-        place = str(error).rpartition(": ")[0]
-        raise PlaitError(f"{place}: CoNLL-U must be UTF-8. Save the file in that.") from error
-    if not found:
+    """Every sentence of a file. There is at least one, and each is a sound tree."""
+    if not (found := list(sentences(iter_lines(path), str(path)))):
         raise PlaitError(f"{path} has no sentences. Give a CoNLL-U file.")
     return found
 
@@ -60,9 +50,7 @@ def read(path: Path) -> list[Sentence]:
 def sentences(lines: Iterable[str], name: str) -> Iterator[Sentence]:
     """The sentences in the lines of the file called `name`, read as they are needed."""
     count = 0
-    # Files that were joined with `cat` have a byte-order mark wherever one of them began.
-    numbered = enumerate((line.lstrip("\ufeff").strip("\t\r ") for line in lines), 1)
-    for is_block, block in groupby(numbered, lambda row: bool(row[1])):
+    for is_block, block in groupby(enumerate(_rows(lines), 1), lambda row: bool(row[1])):
         numbers, rows = zip(*block, strict=True)
         if any("\r" in row for row in rows):
             raise PlaitError(
@@ -79,6 +67,18 @@ def sentences(lines: Iterable[str], name: str) -> Iterator[Sentence]:
                 f"{name}, line {numbers[0]}, sentence {next(ids, count)}: "
                 f"{str(error).rstrip('.'):.200}. Correct it, or parse the text again as CoNLL-U."
             ) from None
+
+
+def _rows(lines: Iterable[str]) -> Iterator[str]:
+    """The format is UTF-8 by definition, whatever `--encoding` says of the files beside it."""
+    try:
+        # Files that were joined with `cat` have a byte-order mark wherever one of them began.
+        yield from (line.lstrip("\ufeff").strip("\t\r ") for line in lines)
+    except PlaitError as error:
+        if not isinstance(error.__cause__, UnicodeDecodeError):
+            raise
+        place = str(error).rpartition(": ")[0]
+        raise PlaitError(f"{place}: CoNLL-U must be UTF-8. Save the file in that.") from error
 
 
 def _sentence(rows: str, number: int, line: int) -> Sentence:
