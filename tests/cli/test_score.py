@@ -76,10 +76,17 @@ def test_help_names_every_metric():
     assert set(METRICS) <= set(METRICS_HELP.replace(",", " ").split())
 
 
-@pytest.mark.parametrize(("last", "slow"), [("--help", "numpy"), ("out.fr", "torch")])
-def test_nothing_slow_is_imported(last, slow):
-    command = [sys.executable, "-X", "importtime", "-m", "plait", "score", "ref.fr", last]
+@pytest.mark.parametrize(
+    ("line", "slow"),
+    [
+        ("score --help", "numpy"),
+        ("score ref.fr out.fr", "jinja2"),
+        ("combine ref.fr out.fr", "sacrebleu"),
+    ],
+)
+def test_nothing_slow_is_imported(line, slow):
+    command = [sys.executable, "-X", "importtime", "-m", "plait", *line.split()]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    imported = {line.split()[-1] for line in log.splitlines()}
+    imported = {row.split()[-1] for row in log.splitlines()}
     assert "typer" in imported
-    assert not imported & {slow, "numba", "scipy", "transformers"}
+    assert not imported & {slow, "torch", "numba", "scipy", "transformers"}

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from plait.metrics.texts import Texts, identify
 from plait.metrics.tokenizers import TOKENIZERS
 from plait.text.folding import fingerprints
@@ -20,8 +22,8 @@ def cautions(texts: Texts, names: Sequence[str]) -> list[str]:
         found += [f"{which} {flaw}" for flaw in _flaws(reference)]
         if blank := sum(not line.strip() for line in reference):
             found.append(f"{which} is blank on {blank:,} of {len(texts):,} lines.")
-    for name, output in zip(names, texts.outputs, strict=True):
-        found += [f"{name} {flaw}" for flaw in (*_flaws(output), *_failures(output, texts))]
+    for name, output, copied in zip(names, texts.outputs, _copied(texts), strict=True):
+        found += [f"{name} {flaw}" for flaw in (*_flaws(output), *_failures(output, copied, texts))]
     return found
 
 
@@ -35,7 +37,7 @@ def _flaws(lines: list[str]) -> Iterator[str]:
         )
 
 
-def _failures(output: list[str], texts: Texts) -> Iterator[str]:
+def _failures(output: list[str], copied: int, texts: Texts) -> Iterator[str]:
     if any(_same_words(output, reference) for reference in texts.references):
         yield "is the same text as the reference."
         return
@@ -46,7 +48,7 @@ def _failures(output: list[str], texts: Texts) -> Iterator[str]:
     )
     if blank:
         yield f"is blank on {blank:,} of {len(texts):,} lines, scored as empty translations."
-    if texts.source is not None and (copied := _copied(output, texts)) > len(texts) / 20:
+    if copied > len(texts) / 20:
         yield f"is a copy of the source, untranslated, on {copied:,} of {len(texts):,} lines."
     elif (
         reference
@@ -64,16 +66,18 @@ def _same_words(one: list[str], other: list[str]) -> bool:
     return all(line.split() == twin.split() for line, twin in zip(one, other, strict=True))
 
 
-def _copied(output: list[str], texts: Texts) -> int:
-    """How many lines repeat the source, even if they were lower-cased or tokenised on the way."""
-    assert texts.source is not None
+def _copied(texts: Texts) -> Iterator[int]:
+    """For each output, how many lines repeat the source, even if lower-cased or tokenised."""
+    if texts.source is None:
+        yield from (0 for _ in texts.outputs)
+        return
     language = "und"  # the source's is not known
     source = fingerprints(texts.source, language)
-    copied = (fingerprints(output, language) == source) & [bool(line.strip()) for line in output]
     # A name or a number is rightly copied, and then a reference copies it too.
-    for reference in texts.references:
-        copied &= fingerprints(reference, language) != source
-    return int(copied.sum())
+    to_translate = np.all([fingerprints(each, language) != source for each in texts.references], 0)
+    for output in texts.outputs:
+        is_copy = (fingerprints(output, language) == source) & to_translate
+        yield int((is_copy & [bool(line.strip()) for line in output]).sum())
 
 
 def _foreign(output: list[str], reference: list[str]) -> bool:

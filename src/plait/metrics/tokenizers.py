@@ -1,14 +1,12 @@
 """Sentences into the tokens that metrics count."""
 
+import pkgutil
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import regex
-from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
-from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
-from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
 Tokenizer = Literal["13a", "zh", "intl", "char", "none", "words", "alphanumeric"]
 Split = Callable[[str], list[str]]
@@ -28,7 +26,15 @@ _WORDS = regex.compile(rf"(?V1){_RUN}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_RUN})*|{_
 _ALPHANUMERIC = regex.compile(rf"(?V1){_RUN}|{_LETTER}")
 _IDEOGRAPHS = regex.compile(r"([\u4e00-\u9fa5]+)")
 
-_13A, _ZH, _INTL = Tokenizer13a(), TokenizerZh(), TokenizerV14International()
+_13A = "tokenizer_13a:Tokenizer13a"
+_ZH = "tokenizer_zh:TokenizerZh"
+_INTL = "tokenizer_intl:TokenizerV14International"
+
+
+@cache
+def _sacrebleu(name: str) -> Any:
+    """One of its tokenizers. Importing any imports all of sacreBLEU, which chrF can do without."""
+    return pkgutil.resolve_name(f"sacrebleu.tokenizers.{name}")()
 
 
 def _word_by_word(split: Split) -> Split:
@@ -44,7 +50,7 @@ def _chinese(line: str) -> list[str]:
     for index in range(0, len(parts), 2):
         # One ideograph stands in for each neighbour: the rules treat a line's ends differently.
         before, after = "中" * (index > 0), "中" * (index + 1 < len(parts))
-        gap = _ZH(before + parts[index] + after).split()
+        gap = _sacrebleu(_ZH)(before + parts[index] + after).split()
         tokens += gap[len(before) : len(gap) - len(after)]
         tokens += parts[index + 1] if after else ""
     return tokens
@@ -53,9 +59,9 @@ def _chinese(line: str) -> list[str]:
 _letters_and_digits = _word_by_word(_ALPHANUMERIC.findall)
 
 TOKENIZERS: dict[Tokenizer, Split] = {
-    "13a": _word_by_word(lambda word: [word] if word.isalnum() else _13A(word).split()),
+    "13a": _word_by_word(lambda word: [word] if word.isalnum() else _sacrebleu(_13A)(word).split()),
     "zh": _chinese,
-    "intl": lambda line: _INTL(line.rstrip()).split(),
+    "intl": lambda line: _sacrebleu(_INTL)(line.rstrip()).split(),
     "char": lambda line: list("".join(line.split())),
     "none": str.split,
     "words": _word_by_word(_WORDS.findall),
