@@ -216,6 +216,4 @@ def _markdown(section: Section) -> Iterator[str]:
     if section.tables:  # the rest are figures, which only the page can show
         yield f"### {section.title}"
         yield from section.text
-    for each in section.tables:
-        rule = ["---" if side == "l" else "---:" for side in each.align]
-        yield "\n".join(f"| {' | '.join(row)} |" for row in (each.header, rule, *each.rows))
+    yield from (each.markdown() for each in section.tables)

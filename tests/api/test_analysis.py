@@ -22,6 +22,13 @@ def test_rates_and_change():
     assert "* -75.0%" in str(counts)
 
 
+def test_only_sentences_whose_total_differs_count_towards_its_p():
+    # Nineteen sentences trade one class of error for another. The other five are put right.
+    outputs = ["a b"] * 24, ["a b x"] * 19 + ["a b c"] * 5
+    new = plait.analyze_errors(["a b c"] * 24, *outputs, language="en")[1]
+    assert new.p["total"] == 2 / 2**5
+
+
 def test_with_several_references_the_change_is_that_of_the_rates():
     outputs = ["a b c x"], ["p q r s t u v x"]
     counts = plait.analyze_errors(

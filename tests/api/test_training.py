@@ -208,6 +208,20 @@ def test_fine_tuning_learns_new_words_and_keeps_the_old(model, toy, tmp_path):
         toy.train(tmp_path / "wider", init=model, settings={"model.width": 128})
 
 
+@pytest.mark.parametrize(
+    ("kind", "remedy"),
+    [
+        ("statistical", "--recipe transformer.*\nLeave out --init"),
+        ("reranker", "--recipe transformer.*\nLeave out --init"),
+        ("ensemble", "Fine-tune each model"),
+    ],
+)
+def test_a_model_without_one_network_is_not_fine_tuned(toy, tmp_path, kind, remedy):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 1, "kind": kind, "recipe": {}}))
+    with pytest.raises(plait.PlaitError, match=remedy):
+        toy.train(tmp_path / "tuned", init=tmp_path)
+
+
 def test_two_processes_under_torchrun_match_one(toy, tmp_path, need):
     import safetensors.torch
     import torch

@@ -1,4 +1,12 @@
-from plait.report import Boxes, Dots, Grid, Scatter
+from plait.report import Boxes, Dots, Grid, Scatter, Table
+
+
+def test_a_table_as_markdown_escapes_its_bars():
+    assert Table(["a|b", "n"], [["c|d", "1"]], "lr").markdown().splitlines() == [
+        r"| a\|b | n |",
+        "| --- | ---: |",
+        r"| c\|d | 1 |",
+    ]
 
 
 def test_a_box_has_percentiles():

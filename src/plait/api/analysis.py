@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
+import numpy as np
+
 from plait.analysis import error_classes
 from plait.analysis.error_classes import COLUMNS, Marked
 from plait.analysis.lemmas import Words, best_lemmatiser, listed_lemmatiser, with_lemmas
-from plait.api.inputs import FileName, Inputs, Outputs, Text, read_inputs, read_text, several
-from plait.api.scoring_defaults import SAMPLES, SEED
+from plait.api.arguments import SAMPLES, SEED, Outputs, Place, Text, several
+from plait.api.inputs import Inputs, read_inputs, read_text
 from plait.errors import PlaitError
 from plait.metrics.metric import Array, RateMetric
 from plait.metrics.significance import Bootstrap, mean_and_deviation
@@ -22,10 +24,10 @@ def analyze_errors(
     *outputs: Outputs,
     language: str | None = None,
     source: Text | None = None,
-    extra_references: FileName | Sequence[Text] = (),
-    lemmas: FileName | Sequence[Text] = (),
+    extra_references: Place | Sequence[Text] = (),
+    lemmas: Place | Sequence[Text] = (),
     runs: int = 1,
-    html: FileName | None = None,
+    html: Place | None = None,
     encoding: str = "utf-8",
 ) -> ErrorCounts:
     """Count inflection, reordering, missing, extra and lexical errors in each output.
@@ -87,18 +89,21 @@ def _lemmatise(inputs: Inputs, lemmas: Sequence[Text]) -> tuple[str, list[list[W
 
 
 def _systems(names: list[str], statistics: Array) -> list[SystemErrors]:
-    totals = statistics.sum(axis=1)
+    lengths = statistics[..., -1]
     systems = [
-        SystemErrors(name, int(totals[n, -1]), {}, {}, {}, {}) for n, name in enumerate(names)
+        SystemErrors(name, int(words.sum()), {}, {}, {}, {})
+        for name, words in zip(names, lengths, strict=True)
     ]
-    for column, parts in COLUMNS.items():
-        bootstrap = Bootstrap(RateMetric(), statistics[..., [*parts, -1]], SAMPLES, SEED)
-        for index, system in enumerate(systems):
-            system.counts[column] = int(totals[index, parts].sum())
-            system.rates[column] = float(bootstrap.scores[index])
-            if index:
-                system.change[column] = _change(systems[0], system, column)
-                system.p[column] = bootstrap.p_value(0, index)
+    # Each column of each system is a row of one bootstrap, so that the samples are drawn once.
+    errors = np.concatenate([statistics[..., parts].sum(axis=-1) for parts in COLUMNS.values()])
+    rates = np.stack([errors, np.tile(lengths, (len(COLUMNS), 1))], axis=-1)
+    bootstrap = Bootstrap(RateMetric(), rates, SAMPLES, SEED)
+    for row, (column, (place, system)) in enumerate(product(COLUMNS, enumerate(systems))):
+        system.counts[column] = int(errors[row].sum())
+        system.rates[column] = float(bootstrap.scores[row])
+        if place:
+            system.change[column] = _change(systems[0], system, column)
+            system.p[column] = bootstrap.p_value(row - place, row)
     return systems
 
 

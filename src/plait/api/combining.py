@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from plait.api.inputs import Column, FileName, Text, read_text, several
+from plait.api.arguments import Place, Text, several
+from plait.api.inputs import Column, read_text
 from plait.combination import consensus
 from plait.errors import PlaitError
 from plait.formats.atomic import new_folder
@@ -37,8 +38,8 @@ def combine(
         )
     columns, weights = _read(outputs, "output", encoding), None
     if dev_reference:
-        reference, *dev = (c.lines for c in _read([dev_reference, *dev_outputs], "dev", encoding))
-        weights = consensus.learn_weights(dev, reference)
+        reference, *dev = _read([dev_reference, *dev_outputs], "dev", encoding)
+        weights = consensus.learn_weights([column.lines for column in dev], reference.lines)
     chosen = consensus.choose([column.lines for column in columns], weights)
     lines = (columns[at].lines[row] for row, at in enumerate(chosen))
     result = Combined(" ".join(line.splitlines()) for line in lines)  # some hold a lone CR
@@ -56,7 +57,7 @@ def _read(texts: Sequence[Text], name: str, encoding: str) -> list[Column]:
     return [first, *(read_text(text, f"{name} {n}", encoding, like=first) for n, text in rest)]
 
 
-def ensemble(models: Sequence[FileName], output: FileName) -> None:
+def ensemble(models: Sequence[Place], output: Place) -> None:
     """Write a new model folder in which neural models with one vocabulary decode together."""
     from plait.cache import digest
     from plait.combination.pipeline import chain
@@ -68,7 +69,7 @@ def ensemble(models: Sequence[FileName], output: FileName) -> None:
 
     if len(several(models)) < 2:
         raise PlaitError("Give two model folders or more.")
-    members, directions, inputs = [], set(), set()
+    members, directions, vocabularies_and_views = [], set(), set()
     for model in map(Path, models):
         last, views = folder.parts(folder.load(model, Machine.find()))
         if not isinstance(last, NeuralSystem):
@@ -81,8 +82,9 @@ def ensemble(models: Sequence[FileName], output: FileName) -> None:
         directions.add((canonical(profile.source), canonical(profile.target)))
         if len(directions) > 1:
             raise PlaitError(f"{model} and {models[0]} differ in their languages or direction.")
-        inputs.add(digest(last.subwords.model, {n: folder.files(v) for n, v in views.items()}))
-        if len(inputs) > 1:
+        view_files = {name: folder.files(view) for name, view in views.items()}
+        vocabularies_and_views.add(digest(last.subwords.model, view_files))
+        if len(vocabularies_and_views) > 1:
             raise PlaitError(
                 f"{model} differs from {models[0]} in its vocabulary or its views. Train both with "
                 "the same corpus, --dev, --with and vocabulary.size, or combine their output files."

@@ -104,8 +104,17 @@ def prepare(
     train, alone = sieve.survivors(), []
     for path in mono:
         alone += read_monolingual(path, train, held_out, Languages(source, target), encoding, notes)
-    account = len(sieve.corpus), sieve.counts(), list(dict.fromkeys(notes)), rejects
-    return Prepared(train, dev_set, held_out, own or train, list(dict.fromkeys(alone)), *account)
+    return Prepared(
+        train=train,
+        dev=dev_set,
+        held_out=held_out,
+        own=own or train,
+        mono=list(dict.fromkeys(alone)),
+        read=len(sieve.corpus),
+        dropped=sieve.counts(),
+        notes=list(dict.fromkeys(notes)),
+        _rejects=rejects,
+    )
 
 
 def read_corpus(corpus: Path, source: str, target: str) -> Corpus:

@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from plait.api.arguments import Outputs, Place, Text, several
 from plait.errors import PlaitError
 from plait.formats.lines import read_lines
 from plait.metrics.cautions import cautions
 from plait.metrics.texts import Texts
 from plait.text.languages import primary
 
-FileName = str | os.PathLike[str]
-Text = FileName | Sequence[str]
-Outputs = Text | Sequence[Text] | Mapping[str, Text]
 Result = TypeVar("Result")
 
 FILE_NAME = re.compile(r".*\.\w+|\S*/\S*")  # only to choose the more helpful of two errors
@@ -54,12 +52,12 @@ class Inputs:
 def read_inputs(
     reference: Text | None,
     outputs: Iterable[Outputs],
-    extra_references: FileName | Sequence[Text],
+    extra_references: Place | Sequence[Text],
     source: Text | None,
     language: str | None,
     encoding: str,
     runs: int,
-    page: FileName | None,
+    page: Place | None,
 ) -> Inputs:
     """Read and check everything, so that no mistake is found only after the slow work."""
     check_language(language)
@@ -137,11 +135,6 @@ def name_outputs(arguments: Iterable[Outputs], reference: Column) -> dict[str, T
             name = f"{name} ({number})"
         texts[name] = text
     return texts
-
-
-def several(texts: FileName | Sequence[Text]) -> Sequence[Text]:
-    """A list of texts, where one file name stands for a list of one."""
-    return [texts] if isinstance(texts, str | os.PathLike) else texts
 
 
 def check_page(page: Path, inputs: Iterable[Path | None]) -> None:

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 
+from plait.api.arguments import SAMPLES
 from plait.documents.profile import Profile
 from plait.documents.translator import Translator
 from plait.metrics.bleu import Bleu
@@ -18,7 +19,6 @@ Scores = dict[str, float]
 
 _METRICS: dict[str, Metric] = {"bleu": Bleu(), "chrf": Chrf()}
 _MOST_PAIRS = 2_000
-_SAMPLES = 1_000
 
 
 class Judge:
@@ -36,13 +36,18 @@ class Judge:
         statistics = {name: metric.statistics(texts)[0] for name, metric in _METRICS.items()}
         scores = {name: float(m.reduce(statistics[name].sum(0))) for name, m in _METRICS.items()}
         self.signatures = {name: metric.signature(texts) for name, metric in _METRICS.items()}
-        self._statistics[*scores.values()] = statistics
+        self._statistics[tuple(scores.values())] = statistics
         return scores
 
     def p_values(self, *judged: tuple[System, Scores]) -> Scores:
         """For the differences between two systems, each given with the scores that it got."""
-        # Scores from before a run was resumed have no statistics here.
-        keys = [s if (*s.values(),) in self._statistics else self(system) for system, s in judged]
-        pair = [self._statistics[*scores.values()] for scores in keys]
-        both = {name: np.stack([one[name] for one in pair]) for name in _METRICS}
-        return {n: Bootstrap(m, both[n], _SAMPLES, 0).p_value(0, 1) for n, m in _METRICS.items()}
+        pair = [self._statistics_of(system, scores) for system, scores in judged]
+        return {
+            name: Bootstrap(metric, np.stack([one[name] for one in pair]), SAMPLES, 0).p_value(0, 1)
+            for name, metric in _METRICS.items()
+        }
+
+    def _statistics_of(self, system: System, scores: Scores) -> dict[str, Array]:
+        if tuple(scores.values()) not in self._statistics:  # judged before the run was resumed
+            scores = self(system)
+        return self._statistics[tuple(scores.values())]

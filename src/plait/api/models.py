@@ -1,10 +1,9 @@
 """Opening and exporting a model folder."""
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 
-from plait.api.documents import read_glossary
+from plait.api.arguments import Place, several
 from plait.api.outputs import Accompanied, files_for
 from plait.documents.profile import Profile
 from plait.documents.translator import Translator
@@ -12,8 +11,6 @@ from plait.errors import PlaitError
 from plait.recipes import folder, published
 from plait.system import Machine, System
 from plait.text.corpus import SOURCE
-
-Place = str | PathLike[str]
 
 _ALONE = "apertium:", "dictionary:"
 _MEMORY = "memory"
@@ -35,9 +32,9 @@ def load(
     whose terms must be used. `consensus` picks among so many of the best translations. It runs on
     every CPU core, unless `threads` says fewer or `device` is `cuda`, `cuda:N` or `mps`.
     """
-    memories = [one for one in listed(knowledge) if one.partition(":")[0] == _MEMORY]
-    knowledge = [one for one in listed(knowledge) if one not in memories]
-    system, profile = _open(model, knowledge, Machine.find(threads, device))
+    memories = [one for one in several(knowledge) if one.partition(":")[0] == _MEMORY]
+    views = [one for one in several(knowledge) if one not in memories]
+    system, profile = _open(model, views, Machine.find(threads, device))
     if consensus > 1:
         from plait.combination.consensus import Consensus
 
@@ -47,8 +44,10 @@ def load(
         memory |= _read_memory(one.partition(":")[2], profile)
     translator = Translator(system, profile, memory=memory)
     if glossary:
+        from plait.api.documents import read_glossary  # imports every file format
+
         translator = translator.with_glossary(read_glossary(translator, Path(glossary)))
-    files = files_for(Path(model), knowledge) if knowledge else {}
+    files = files_for(Path(model), views) if views else {}
     return Accompanied(translator, files) if files else translator
 
 
@@ -91,7 +90,3 @@ def export(model: Place, output: Place) -> None:
             f"CTranslate2 cannot compute the views that this model reads: {', '.join(views)}."
         )
     to_ctranslate2(network, Path(output))
-
-
-def listed(knowledge: str | Sequence[str]) -> list[str]:
-    return [knowledge] if isinstance(knowledge, str) else list(knowledge)

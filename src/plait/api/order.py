@@ -3,34 +3,25 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from plait.api.corpora import Prepared
+from plait.api.fine_tuning import Start, from_folder, from_published
 from plait.api.outputs import Companion, companions
-from plait.documents.profile import Profile
 from plait.errors import PlaitError
 from plait.knowledge.apertium.pair import Pair
 from plait.knowledge.apertium.system import ApertiumSettings
 from plait.knowledge.dictionary.source import DictionarySettings, entries
 from plait.knowledge.parsing.source import ParserSettings, identity
-from plait.neural.system import NeuralSystem
-from plait.recipes import folder, learners, published, tables, views
-from plait.recipes.card import Card
+from plait.recipes import folder, learners, published, tables
 from plait.recipes.knowledge import load_model
 from plait.recipes.learners import Bench
 from plait.recipes.plan import Plan
-from plait.recipes.replacing import Swap
-from plait.recipes.views import (
-    EncoderSettings,
-    LearnedSettings,
-    ModelSettings,
-    MonoSettings,
-    has_column,
-)
+from plait.recipes.views import LearnedSettings, ModelSettings, MonoSettings
 from plait.system import Budget, Languages, Machine
 from plait.text.labels import is_language_name
 
@@ -43,11 +34,8 @@ class Order:
     budget: Budget
     seed: int
     machine: Machine
-    plan: Plan
-    bench: Bench
-    init: Path | None  # the folder of a Plait model to fine-tune
-    earlier: Profile | None  # of the model to fine-tune, which may also be a published one
-    origin: str  # the name of any published model that this one descends from
+    plan: Plan  # as in `start`, until the default adds its rivals
+    start: Start
     asked: tables.Tables  # the recipe and settings, as the user put them
     is_open: bool  # nothing that was asked for ties the result to one kind of system
 
@@ -76,22 +64,18 @@ class Order:
         # A built-in recipe goes by its name, so that a run outlives a change to its text.
         asked = changes | {"recipe": recipe} if recipe in tables.BUILT_IN else given
         asked = asked | ({"with": knowledge} if knowledge else {})
-        own, origin = None if init and published.is_named(init) else init, ""
-        if init and not own:
-            plan = _plan_for_published(init, given, knowledge)
-            network, earlier = published.load(init, machine, languages.target)
-            bench, origin = Bench(init=network), published.name_of(init)
-        elif init:
-            plan, bench, machine = _fine_tuning(init, given, knowledge, machine)
-            earlier, origin = folder.profile(init), card.origin if (card := Card.find(init)) else ""
+        if init is None:
+            start = Start(Plan.of(given, knowledge), Bench())
+        elif published.is_named(init):
+            start = from_published(init, given, knowledge, machine, languages.target)
         else:
-            plan, bench, earlier = Plan.of(given, knowledge), Bench(), None
-        learners.check(plan, bench)
+            start = from_folder(init, given, knowledge, machine)
+        plan = start.plan
+        learners.check(plan, start.bench)
         pairs = (view.pair for view in plan.views.values() if isinstance(view, ApertiumSettings))
-        machine = machine._replace(pairs=(*machine.pairs, *pairs))
+        machine = machine._replace(pairs=(*start.pairs, *pairs))
         is_open = not (recipe or changes.keys() - {"views", "folds"} or init or budget.steps)
-        start = own, earlier, origin
-        return cls(languages, budget, seed, machine, plan, bench, *start, asked, is_open)
+        return cls(languages, budget, seed, machine, plan, start, asked, is_open)
 
     @property
     def companions(self) -> dict[str, list[Companion]]:
@@ -118,9 +102,9 @@ class Order:
 
     def _knowledge(self) -> Iterator[bytes]:
         """The contents of all that the run draws on. What is missing shows here, and early."""
-        if self.bench.init:
-            yield from self.bench.init.files().values()
-        for system in self.bench.views.values():
+        if self.start.bench.init:
+            yield from self.start.bench.init.files().values()
+        for system in self.start.bench.views.values():
             yield from folder.files(system).values()
         for view in self.plan.views.values():
             match view:
@@ -134,47 +118,3 @@ class Order:
                     yield from folder.files(load_model(view, self.languages, self.machine)).values()
                 case LearnedSettings() if view.recipe not in tables.BUILT_IN:
                     yield msgspec.json.encode(tables.read(view.recipe), order="sorted")
-
-
-def _plan_for_published(init: Path, given: tables.Tables, knowledge: Sequence[str]) -> Plan:
-    plan = Plan.of(given | {"with": []}, knowledge)
-    encoders = [name for name, view in plan.views.items() if isinstance(view, EncoderSettings)]
-    if others := [*plan.reads, *encoders]:
-        raise PlaitError(
-            f"{init} reads only the source, and has no place for {others[0]}. "
-            "Only knowledge that adds text can go with it, such as dictionary:FILE:pairs."
-        )
-    return plan
-
-
-def _fine_tuning(
-    init: Path, given: tables.Tables, knowledge: Sequence[str], machine: Machine
-) -> tuple[Plan, Bench, Machine]:
-    """`knowledge` replaces the model's views, but for that which only adds text.
-
-    The systems that were reranked with its network stay as they are, and are weighed again.
-    """
-    saved = folder.manifest(init)
-    is_reranked = saved.kind == "reranker" and folder.NETWORK in saved.views
-    if saved.kind != "neural" and not is_reranked:
-        raise PlaitError(
-            f"--init {init}: only a model with one network can be fine-tuned. "
-            "Train a new one on the old and the new pairs together."
-        )
-    listed = views.expand(knowledge)
-    if any(table["kind"] == "encoder" for table in listed.values()):
-        raise PlaitError("--init keeps the model's own encoders. Leave out --with encoder:NAME.")
-    texts = {n: table for n, table in listed.items() if not has_column(views.check(n, table))}
-    swap = Swap.of(init, {name: table for name, table in listed.items() if name not in texts})
-    last, kept = swap.open(machine)
-    network = kept.pop(folder.NETWORK, None) if is_reranked else last
-    if not isinstance(network, NeuralSystem):
-        raise PlaitError(f"--init {init}: its view {folder.NETWORK} is no network.")
-    # Under names of their own, so that they take no view's place.
-    new = swap.new | {f"{name}_text" if name in swap.names else name: texts[name] for name in texts}
-    names = [name for name in swap.names if name != folder.NETWORK or not is_reranked]
-    trees = [name for name, system in kept.items() if not system.translates]
-    plan = Plan.of(tables.merge({"views": new}, given) | {"with": []}, (), names, trees)
-    if is_reranked:
-        plan = replace(plan, reads=[n for n in plan.reads if n in network.reads], chooses=True)
-    return plan, Bench(kept, init=network), machine._replace(pairs=swap.pairs)

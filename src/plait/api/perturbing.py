@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from plait.analysis.shuffling import shuffled
-from plait.api.inputs import FileName, Outputs, Text
-from plait.api.study_defaults import METRIC, SEED
+from plait.api.arguments import SEED, STUDY_METRIC, Outputs, Place, Text
 from plait.api.treebanks import Treebank
 from plait.errors import PlaitError
 from plait.metrics.metric import Array
@@ -18,14 +17,14 @@ _PARSERS = "udpipe", "stanza"
 
 
 def analyze_perturb(
-    treebank: FileName,
+    treebank: Place,
     *models: Outputs,
     reference: Text | None = None,
-    parser: FileName | None = None,
-    metric: str = METRIC,
+    parser: Place | None = None,
+    metric: str = STUDY_METRIC,
     seed: int = SEED,
     language: str | None = None,
-    html: FileName | None = None,
+    html: Place | None = None,
     encoding: str = "utf-8",
     device: str = "cpu",
     threads: int | None = None,
@@ -50,7 +49,7 @@ def analyze_perturb(
 
     source = bank.source.lines
     jumbled = [shuffled(each.text, each.tree.spans(each.text), seed) for each in bank.sentences]
-    # First, since it alone can still turn out to be a mistake.
+    # The wrong parser goes first: opening it can still fail, and should do so early.
     wrong = {n: bank.translate(named[n], source, knowledge=s) for n, s in swaps.items() if s}
     outputs: dict[str, dict[str, list[str]]] = {}
     for name, model in named.items():
@@ -69,7 +68,7 @@ def analyze_perturb(
     return found
 
 
-def _swap(model: Path, parser: FileName) -> list[str]:
+def _swap(model: Path, parser: Place) -> list[str]:
     """The `--with` list that replaces each of the model's parsers."""
     views = folder.manifest(model).views
     kinds = {name: folder.manifest(model / folder.VIEWS / name).kind for name in views}

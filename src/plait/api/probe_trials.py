@@ -35,7 +35,7 @@ from plait.system import Machine
 
 
 class Job(NamedTuple):
-    """The kind of its settings says which probe it is."""
+    """One probe on one split. The class of its settings says which probe it is."""
 
     settings: Schedule
     split: int

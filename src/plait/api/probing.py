@@ -15,7 +15,8 @@ from plait.analysis.probes.fitting import Task
 from plait.analysis.probes.gat import GatSettings, GridSettings
 from plait.analysis.probes.splits import SplitSettings, make_splits
 from plait.analysis.probes.words import Words
-from plait.api.inputs import FileName, check_page
+from plait.api.arguments import Place, Places, several
+from plait.api.inputs import check_page
 from plait.api.probe_trials import Job, Runner
 from plait.api.progress import Terminal
 from plait.errors import PlaitError
@@ -24,8 +25,6 @@ from plait.neural.hardware import Hardware, tune_memory
 from plait.recipes import tables
 from plait.report.probes import NAMES, Probed, Sizes
 from plait.settings import Settings
-
-Places = FileName | Sequence[FileName]
 
 _MOST_SPLITS = 1_000
 
@@ -45,13 +44,13 @@ def analyze_probe(
     probes: str | Sequence[str] = (),
     grid: bool = False,
     frozen: Places = (),
-    tuned: FileName | None = None,
+    tuned: Place | None = None,
     splits: int = 5,
     folds: bool = False,
     settings: Mapping[str, Any] | None = None,
     seed: int = 1,
-    output: FileName | None = None,
-    html: FileName | None = None,
+    output: Place | None = None,
+    html: Place | None = None,
     device: str | None = None,
     threads: int | None = None,
     quiet: bool = False,
@@ -76,8 +75,11 @@ def analyze_probe(
         raise PlaitError(f"--splits must be from {2 if folds else 1} to {_MOST_SPLITS:,}.")
     if not 0 <= seed < 2**63:
         raise PlaitError("--seed must be a whole number from 0 up, of at most 18 digits.")
-    probes = probes or ("gat" if grid else () if frozen or tuned else "plait")
-    named = _jobs(chosen, _listed(probes), _listed(frozen), tuned, splits)
+    if not probes and grid:
+        probes = "gat"
+    elif not (probes or frozen or tuned):
+        probes = "plait"
+    named = _jobs(chosen, several(probes), several(frozen), tuned, splits)
     shapes = list(product(chosen.grid.layers, chosen.grid.heads)) if grid else []
     cells = {shape: _cell(chosen.gat, *shape, splits) for shape in shapes}
     paths, hardware = _files(treebank), Hardware.find(device, threads)
@@ -111,8 +113,8 @@ def analyze_probe(
 def _jobs(
     settings: ProbeSettings,
     probes: list[str],
-    frozen: list[str],
-    tuned: FileName | None,
+    frozen: list[Place],
+    tuned: Place | None,
     splits: int,
 ) -> dict[str, list[Job]]:
     """For each probe, one for each split."""
@@ -125,7 +127,8 @@ def _jobs(
         )
     jobs = {name: [Job(own[name], split) for split in range(splits)] for name in probes}
     if frozen:
-        jobs["frozen"] = [Job(settings.frozen, n, frozen[n % len(frozen)]) for n in range(splits)]
+        encoders = frozen if len(frozen) == splits else frozen * splits
+        jobs["frozen"] = [Job(settings.frozen, n, os.fspath(one)) for n, one in enumerate(encoders)]
     if tuned:
         jobs["tuned"] = [Job(settings.tuned, n, os.fspath(tuned)) for n in range(splits)]
     return jobs
@@ -136,14 +139,9 @@ def _cell(gat: GatSettings, layers: int, heads: int, splits: int) -> list[Job]:
     return [Job(settings, split) for split in range(splits)]
 
 
-def _listed(places: Places) -> list[str]:
-    several = [places] if isinstance(places, str | os.PathLike) else places
-    return [os.fspath(place) for place in several]
-
-
 def _files(treebank: Places) -> list[Path]:
     paths = []
-    for path in map(Path, _listed(treebank)):
+    for path in map(Path, several(treebank)):
         if not (found := conllu.within(path) if path.is_dir() else [path]):
             raise PlaitError(f"{path} holds no .conllu file. Name a treebank, or its folder.")
         paths += found

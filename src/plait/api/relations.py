@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from plait.analysis.relations import Rows, correlate
-from plait.api.inputs import FileName, Outputs, Text
-from plait.api.study_defaults import METRIC, WORST
+from plait.api.arguments import STUDY_METRIC, WORST, Outputs, Place, Text
 from plait.api.study_inputs import Probe, read_probe
 from plait.api.treebanks import Scored, Treebank, check_share
 from plait.errors import PlaitError
@@ -26,15 +25,15 @@ _SAME_CONTROL = (
 
 
 def analyze_relations(
-    treebank: FileName,
+    treebank: Place,
     *systems: Outputs,
     reference: Text | None = None,
     control: Outputs | None = None,
     probe: Probe | None = None,
-    metric: str = METRIC,
+    metric: str = STUDY_METRIC,
     worst: float = WORST,
     language: str | None = None,
-    html: FileName | None = None,
+    html: Place | None = None,
     encoding: str = "utf-8",
     device: str = "cpu",
     threads: int | None = None,

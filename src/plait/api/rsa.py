@@ -6,8 +6,7 @@ import numpy as np
 
 from plait.analysis.relations import SMALLEST_GROUP
 from plait.analysis.rsa import cosines, similarity
-from plait.api.inputs import FileName, Outputs, Text
-from plait.api.study_defaults import METRIC, WORST
+from plait.api.arguments import STUDY_METRIC, WORST, Outputs, Place, Text
 from plait.api.study_inputs import Probe, read_probe
 from plait.api.treebanks import Treebank, check_share
 from plait.errors import PlaitError
@@ -20,15 +19,15 @@ _MOST_SENTENCES = 3_000  # each layer has a cosine for every pair of them
 
 
 def analyze_rsa(
-    treebank: FileName,
+    treebank: Place,
     *models: Outputs,
     reference: Text | None = None,
     translation: Text | None = None,
     probe: Probe | None = None,
-    metric: str = METRIC,
+    metric: str = STUDY_METRIC,
     worst: float = WORST,
     language: str | None = None,
-    html: FileName | None = None,
+    html: Place | None = None,
     encoding: str = "utf-8",
     device: str = "cpu",
     threads: int | None = None,
@@ -58,7 +57,8 @@ def analyze_rsa(
     groups = {r: some for r, some in bank.groups(rows).items() if len(some) >= SMALLEST_GROUP}
     whole = Stimulus(len(rows), {})
     relations = {r: Stimulus(len(some), {}, f1.get(r)) for r, some in groups.items()}
-    notes, first = scored.notes if scored else [], _space(named[baseline], sentences, machine)
+    notes = scored.notes if scored else []
+    first = _space(named[baseline], sentences, machine)
     for name in others:  # one at a time, since a space can take a gigabyte
         space = _space(named[name], sentences, machine)
         if len(space) != len(first):
@@ -91,6 +91,7 @@ def _check(models: dict[str, Path], count: int, bank: Treebank) -> None:
 
 
 def _space(model: Path, sentences: list[str], machine: Machine) -> Array:
+    """In each layer of its encoder, the cosine of every two sentences."""
     from plait.neural.inspection import layer_states
 
     system = folder.load_network(model, machine)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from plait.analysis.lengths import length_bands
 from plait.api.analysis import count_errors
-from plait.api.inputs import FileName, Inputs, Outputs, Text, read_inputs
-from plait.api.scoring_defaults import METRICS, SAMPLES, SEED
+from plait.api.arguments import METRICS, SAMPLES, SEED, Outputs, Place, Text
+from plait.api.inputs import Inputs, read_inputs
 from plait.errors import PlaitError
 from plait.metrics.catalogue import parse_metrics
 from plait.metrics.metric import Metric
@@ -24,13 +24,13 @@ def score(
     *outputs: Outputs,
     language: str | None = None,
     source: Text | None = None,
-    extra_references: FileName | Sequence[Text] = (),
+    extra_references: Place | Sequence[Text] = (),
     metrics: str | Sequence[str] = METRICS,
     samples: int = SAMPLES,
     seed: int = SEED,
     t_test: bool = False,
     runs: int = 1,
-    html: FileName | None = None,
+    html: Place | None = None,
     encoding: str = "utf-8",
 ) -> Scores:
     """Score systems' outputs against a reference, and test every pair of them.

@@ -9,14 +9,15 @@ from typing import Annotated, Any
 
 import msgspec
 
-from plait.api.inputs import Column, FileName, Text, read_text
+from plait.api.arguments import Place, Text
+from plait.api.inputs import Column, read_text
 from plait.errors import PlaitError
 from plait.formats import conllu
 from plait.formats.conllu import Sentence
 from plait.formats.lines import read_lines
 from plait.report.probes import Probed
 
-Probe = FileName | Probed | Mapping[str, Any]
+Probe = Place | Probed | Mapping[str, Any]
 
 
 class _Relation(msgspec.Struct):

@@ -4,15 +4,14 @@ import importlib.metadata
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from plait.api.arguments import Place, Places, several
 from plait.api.corpora import Prepared, prepare, tally
 from plait.api.judging import Judge
-from plait.api.models import Place, listed
 from plait.api.order import Order
 from plait.api.progress import Terminal, in_words
 from plait.api.workspace import Workspace
@@ -27,19 +26,19 @@ from plait.recipes.card import Card, Data, ViewCard
 from plait.recipes.rivals import with_rivals
 from plait.recipes.shelf import Shelf
 from plait.recipes.workshop import Workshop
-from plait.report.card import beside, what_helped
+from plait.report.card import what_helped, with_card
 from plait.system import Budget, Job, Languages, Machine, Outcome, System
 from plait.text.splits import sketch
 
 
 def train(
-    corpus: Place | Sequence[Place],
+    corpus: Places,
     *,
     source: str,
     target: str,
     output: Place,
     dev: Place | None = None,
-    test: Place | Sequence[Place] = (),
+    test: Places = (),
     minutes: float | None = None,
     steps: int | None = None,
     seed: int = 1,
@@ -73,7 +72,7 @@ def train(
         machine,
         recipe=recipe,
         settings=settings or {},
-        knowledge=listed(knowledge),
+        knowledge=several(knowledge),
         init=Path(init) if init else None,
     )
 
@@ -84,18 +83,19 @@ def train(
     ):
         team.follow(workspace.reserve)
         data = prepare(
-            _paths(corpus),
+            [Path(place) for place in several(corpus)],
             Path(dev) if dev else None,
             source,
             target,
             encoding=encoding,
             seed=seed,
-            test=_paths(test),
+            test=[Path(place) for place in several(test)],
             companions=order.companions,
             mono=order.mono,
         )
         fingerprint = order.fingerprint(data)
-        seen.refuse(order.plan, order.init, data.train, data.dev)
+        ancestor = order.start.init
+        seen.refuse(order.plan, ancestor, data.train, data.dev)
         if team.follow(lambda: fingerprint) != fingerprint:
             raise PlaitError("The processes of this run differ in their corpus or their settings.")
         if not team.follow(lambda: workspace.claim(fingerprint)):
@@ -106,17 +106,17 @@ def train(
         team.follow(lambda: _account(data, workspace.rejects, terminal))
 
         order = _decided(order, sizing.Facts.of(data.train), team, terminal)
-        history = seen.files(seen.after(order.plan, order.init, data.train))
+        history = seen.files(seen.after(order.plan, ancestor, data.train))
         try:
             system, profile, card = _learn(order, data, fingerprint, team, workspace, terminal)
         except KeyboardInterrupt:
             terminal.say("Stopped, with no new model. Run the same command to go on from here.")
             raise
-        memory = folder.memory(order.init) if order.init else {}
+        memory = folder.memory(ancestor) if ancestor else {}
         if "memory" in order.plan.learners or memory:
             memory |= zip(data.own.source, data.own.target, strict=True)
         contents = folder.whole(system, profile, memory) | history
-        team.follow(lambda: workspace.publish(beside(card, contents), card.finished))
+        team.follow(lambda: workspace.publish(with_card(contents, card), card.finished))
         if table := what_helped(card):
             terminal.say(
                 f"\nEach system alone on dev, and what the model gains over it:\n\n{table}\n"
@@ -129,7 +129,7 @@ def train(
 
 
 def _decided(order: Order, facts: sizing.Facts, team: Team, terminal: Terminal) -> Order:
-    """With whatever it left open: how long to train, and which systems."""
+    """The order with what it left open filled in: how long to train, and which systems."""
     budget, plan = order.budget, order.plan
     if not (budget.minutes or budget.steps):
         budget = replace(budget, minutes=facts.minutes())
@@ -140,29 +140,42 @@ def _decided(order: Order, facts: sizing.Facts, team: Team, terminal: Terminal) 
 
 
 def _learn(
-    order: Order, data: Prepared, fingerprint: str, team: Team, place: Workspace, terminal: Terminal
+    order: Order,
+    data: Prepared,
+    fingerprint: str,
+    team: Team,
+    workspace: Workspace,
+    terminal: Terminal,
 ) -> tuple[System, Profile, Card]:
     """Train or resume, and describe the result."""
-    budget, seed, earlier = order.budget, order.seed, order.earlier
+    budget, seed, earlier = order.budget, order.seed, order.start.profile
     profile = Profile.learn(data.train.source, *order.languages)
     profile = profile.extending(earlier) if earlier else profile
 
     judge = Judge(data.dev, profile)
     dev = with_slots(judge.dev)
-    job = Job(order.languages, dev, order.machine, budget, seed, place.scratch, judge, terminal)
-    bench = replace(order.bench, team=team, mono=data.mono)
+    job = Job(order.languages, dev, order.machine, budget, seed, workspace.scratch, judge, terminal)
+    bench = replace(order.start.bench, team=team, mono=data.mono)
     workshop = Workshop(order.plan, bench, with_drills(data.train), data.held_out, job)
     system, outcome = workshop.finish()
 
-    hardware, (last, used), shelf = Hardware.of(order.machine), folder.parts(system), workshop.shelf
-    views = _compared(shelf, system, outcome, judge)
-    chosen = next((name for name, view in shelf.views.items() if view is last), "")
-    counts = data.read, data.dropped, len(data.train), len(data.dev), len(judge.dev)
+    hardware = Hardware.of(order.machine)
+    last, used = folder.parts(system)
+    views = _compared(workshop.shelf, system, outcome, judge)
+    chosen = next((name for name, view in workshop.shelf.views.items() if view is last), "")
     card = Card(
         plait=importlib.metadata.version("plait"),
         source=profile.source,
         target=profile.target,
-        data=Data(*counts, sketch(data.train), len(data.mono)),
+        data=Data(
+            read=data.read,
+            dropped=data.dropped,
+            train=len(data.train),
+            dev=len(data.dev),
+            validated_on=len(judge.dev),
+            sketch=sketch(data.train),
+            mono=len(data.mono),
+        ),
         fine_tuned=bool(earlier),
         minutes=budget.minutes,
         steps=budget.steps,
@@ -177,7 +190,7 @@ def _learn(
         views={name: views[name] for name in used},
         left_out={name: view for name, view in views.items() if name not in (*used, chosen)},
         chosen=chosen,
-        origin=order.origin,
+        origin=order.start.origin,
     )
     return system, profile, card
 
@@ -187,16 +200,15 @@ def _compared(shelf: Shelf, model: System, outcome: Outcome, judge: Judge) -> di
     cards = {}
     for name, view in shelf.views.items():
         scores = shelf.scores.get(name, {})
-        p = scores and judge.p_values((model, outcome.kept.scores), (shelf.alone(name), scores))
+        p = {}
+        if scores:
+            p = judge.p_values((model, outcome.kept.scores), (shelf.alone(name), scores))
         cards[name] = ViewCard.of(view, scores, p)
     return cards
 
 
-def _paths(places: Place | Sequence[Place]) -> list[Path]:
-    return [Path(places)] if isinstance(places, str | PathLike) else list(map(Path, places))
-
-
 def _account(data: Prepared, rejects: Path, terminal: Terminal) -> None:
+    """Tell the user what became of their pairs, and write down those that were dropped."""
     for note in data.notes:
         terminal.say(note)
     terminal.say(

@@ -6,16 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plait.analysis.relations import Rows, by_relation, worst_rows
-from plait.api.inputs import (
-    Column,
-    FileName,
-    Outputs,
-    Text,
-    check_language,
-    check_page,
-    name_outputs,
-    read_text,
-)
+from plait.api.arguments import Outputs, Place, Text
+from plait.api.inputs import Column, check_language, check_page, name_outputs, read_text
 from plait.api.study_inputs import read_reference
 from plait.errors import PlaitError
 from plait.formats import conllu
@@ -59,11 +51,11 @@ class Treebank:
     @classmethod
     def read(
         cls,
-        treebank: FileName,
+        treebank: Place,
         reference: Text | None,
         metric: str,
         language: str | None,
-        page: FileName | None,
+        page: Place | None,
         encoding: str,
         machine: Machine,
     ) -> "Treebank":
@@ -78,9 +70,9 @@ class Treebank:
             )
         sentences = conllu.read(path)
         source = Column("the treebank", [sentence.text for sentence in sentences], path)
-        given = (
-            [] if reference is None else [read_reference(reference, sentences, source, encoding)]
-        )
+        given = []
+        if reference is not None:
+            given.append(read_reference(reference, sentences, source, encoding))
         if page:
             check_page(Path(page), (column.path for column in (source, *given)))
         references = [column.lines for column in given]

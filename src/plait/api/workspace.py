@@ -118,4 +118,5 @@ def _strangers(model: Path) -> Iterator[Path]:
 
 
 def _names(place: Path) -> set[str]:
+    """What a folder holds: nothing, if it does not exist."""
     return {path.name for path in place.glob("*")} - _LITTER

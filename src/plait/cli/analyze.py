@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 import plait
-from plait.api.study_defaults import METRIC, SEED, WORST
+from plait.api.arguments import SEED, STUDY_METRIC, WORST
 from plait.cli import scoring_options as options
 from plait.cli.options import Encoding, Threads
-from plait.cli.probe import Html, probe
+from plait.cli.probe import probe
 
 app = typer.Typer(help="Study why systems differ.", no_args_is_help=True, rich_markup_mode=None)
 app.command()(probe)
@@ -92,11 +92,11 @@ def relations(
         typer.Option(metavar="SYSTEM", help="The baseline, trained again with another seed."),
     ] = None,
     probe: Probe = None,
-    metric: Metric = METRIC,
+    metric: Metric = STUDY_METRIC,
     worst: Worst = WORST,
     language: options.Language = None,
     as_json: options.AsJson = False,
-    html: Html = None,
+    html: options.Figures = None,
     encoding: Encoding = "utf-8",
     device: Device = "cpu",
     threads: Threads = None,
@@ -120,11 +120,11 @@ def rsa(
         typer.Option(metavar="FILE", help="The baseline's translation, if you have it already."),
     ] = None,
     probe: Probe = None,
-    metric: Metric = METRIC,
+    metric: Metric = STUDY_METRIC,
     worst: Worst = WORST,
     language: options.Language = None,
     as_json: options.AsJson = False,
-    html: Html = None,
+    html: options.Figures = None,
     encoding: Encoding = "utf-8",
     device: Device = "cpu",
     threads: Threads = None,
@@ -146,11 +146,11 @@ def perturb(
             help="A wrong one, such as another language's, as in --with tree:PARSER.",
         ),
     ] = None,
-    metric: Metric = METRIC,
+    metric: Metric = STUDY_METRIC,
     seed: Annotated[int, typer.Option(metavar="N", help="For the order of the words.")] = SEED,
     language: options.Language = None,
     as_json: options.AsJson = False,
-    html: Html = None,
+    html: options.Figures = None,
     encoding: Encoding = "utf-8",
     device: Device = "cpu",
     threads: Threads = None,

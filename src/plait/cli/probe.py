@@ -6,15 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from plait.cli.options import Threads
-from plait.cli.scoring_options import AsJson, show
+from plait.cli.scoring_options import AsJson, Figures, show
 
 PROBE_HELP = "plait, or gat for the papers'. Repeat it for both.  [default: plait, if no other]"
 FROZEN_HELP = (
     "Put one linear layer on this: a model folder, or a pretrained encoder. "
     "Give one, or one for each split."
 )
-
-Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a page with figures.")]
 
 
 def probe(
@@ -42,7 +40,7 @@ def probe(
         Option("-o", "--output", metavar="FOLDER", help="Keep finished runs and tuned encoders."),
     ] = None,
     as_json: AsJson = False,
-    html: Html = None,
+    html: Figures = None,
     device: Annotated[
         str | None, Option(metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: the best]")
     ] = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from plait.api import scoring_defaults as defaults
+from plait.api.arguments import METRICS, SAMPLES, SEED
 from plait.cli import scoring_options as options
 from plait.cli.options import Encoding
 
@@ -22,14 +22,14 @@ def score(
     language: options.Language = None,
     source: options.Source = None,
     extra_references: options.ExtraReferences = None,
-    metrics: Annotated[str, typer.Option(metavar="A,B", help=METRICS_HELP)] = defaults.METRICS,
+    metrics: Annotated[str, typer.Option(metavar="A,B", help=METRICS_HELP)] = METRICS,
     no_reference: Annotated[
         bool, typer.Option("--no-reference", help="Every file is an output, as for transquest.")
     ] = False,
     samples: Annotated[
         int, typer.Option(metavar="N", help="Test sets that the bootstrap draws.")
-    ] = defaults.SAMPLES,
-    seed: Annotated[int, typer.Option(metavar="N", help="For the bootstrap.")] = defaults.SEED,
+    ] = SAMPLES,
+    seed: Annotated[int, typer.Option(metavar="N", help="For the bootstrap.")] = SEED,
     t_test: Annotated[
         bool, typer.Option("--t-test", help="Also run the paired t-test on sentence scores.")
     ] = False,

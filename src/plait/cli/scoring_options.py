@@ -29,6 +29,9 @@ Html = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Also write a page with figures and marked sentences."),
 ]
+Figures = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", help="Also write a page with figures.")
+]
 
 
 def show(result: object, notes: list[str], page: Path | None) -> None:

@@ -13,7 +13,7 @@ from plait.report.table import Table, p_text
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 
 
-def beside(card: Card, files: dict[str, bytes]) -> dict[str, bytes]:
+def with_card(files: dict[str, bytes], card: Card) -> dict[str, bytes]:
     """The contents of the whole model folder: these files, and the card in each form."""
     card = msgspec.structs.replace(card, files=(*files, CARD, README, PAGE))
     title, sections = f"Translator from {card.source} to {card.target}", list(_sections(card))
@@ -114,8 +114,5 @@ def _curve(card: Card) -> Section:
 def _markdown(sections: list[Section]) -> Iterator[str]:
     for section in sections:
         yield from (f"## {section.title}", *section.text)
-        for table in section.tables:
-            rule = ["---" if side == "l" else "---:" for side in table.align]
-            lines = ([cell.replace("|", "\\|") for cell in row] for row in table.rows)
-            yield "\n".join(f"| {' | '.join(row)} |" for row in (table.header, rule, *lines))
+        yield from (table.markdown() for table in section.tables)
         yield from section.small_print

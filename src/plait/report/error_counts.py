@@ -112,4 +112,4 @@ def _change(system: SystemErrors, name: str) -> str:
 
 
 def _spread(values: tuple[float, float] | None, sign: str = "") -> str:
-    return "from none" if values is None else f"{values[0]:{sign},.1f} ± {values[1]:.1f}"
+    return "from none" if values is None else f"{values[0]:{sign}z,.1f} ± {values[1]:.1f}"

@@ -56,5 +56,5 @@ class Perturbations(Study):
 def _changes(trial: Trial) -> list[str]:
     if trial.change is None:
         return []
-    size = f"{trial.change.mean:+z.2f}", number(trial.percent, "+.1f")
+    size = f"{trial.change.mean:+z.2f}", number(trial.percent, "+z.1f")
     return [*size, *t_test_cells(trial.change), f"{trial.changed:,}"]

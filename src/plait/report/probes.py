@@ -94,13 +94,23 @@ class Probed(Study):
             comparisons.append(Comparison(*pair, *tests))
         cells = [Cell(*shape, Scores.of(some)) for shape, some in grid.items()]
         tested = min(splits.count * splits.test, splits.train + splits.dev + splits.test)
-        notes = [f"At most {tested} sentences were tested, so scores are rough."] * (tested < _FEW)
-        scores = first.macro_f1, first.micro_f1
-        return cls(notes, *scores, relations, probes, comparisons, cells, splits, settings)
+        notes = [f"At most {tested} sentences were tested, so scores are rough."]
+        return cls(
+            notes=notes if tested < _FEW else [],
+            macro_f1=first.macro_f1,
+            micro_f1=first.micro_f1,
+            relations=relations,
+            probes=probes,
+            comparisons=comparisons,
+            grid=cells,
+            splits=splits,
+            settings=settings,
+        )
 
     def sections(self) -> list[Section]:
         tests = [self._comparisons()] if self.comparisons else []
-        return [self._summary(), *tests, *([self._grid()] if self.grid else []), self._relations()]
+        grid = [self._grid()] if self.grid else []
+        return [self._summary(), *tests, *grid, self._relations()]
 
     def _summary(self) -> Section:
         rows = [

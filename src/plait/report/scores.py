@@ -149,7 +149,7 @@ class Scores:
                 each.system,
                 f"{test.mean:+z.2f}",
                 f"{test.deviation:.2f}",
-                "" if test.t is None else f"{test.t:.2f}",
+                "" if test.t is None else f"{test.t:z.2f}",
                 p_text(test.p),
             ]
             for each in self.comparisons

@@ -50,7 +50,7 @@ def filled(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1
     return Table([header[at] for at in kept], [[row[at] for at in kept] for row in cells], align)
 
 
-def number(value: float | None, form: str = ".2f") -> str:
+def number(value: float | None, form: str = "z.2f") -> str:
     return "" if value is None else f"{value:{form}}"
 
 

@@ -17,6 +17,13 @@ class Table:
         sides = ["left" if letter == "l" else "right" for letter in self.align]
         return str(tabulate(self.rows, self.header, colalign=sides, disable_numparse=True))
 
+    def markdown(self) -> str:
+        rule = ["---" if letter == "l" else "---:" for letter in self.align]
+        rows = (
+            [cell.replace("|", "\\|") for cell in row] for row in (self.header, rule, *self.rows)
+        )
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
 
 def p_text(p: float) -> str:
     """A p-value to three places."""
