@@ -103,7 +103,7 @@ def test_search_is_exact(muddled, seed):
 
     def scores(searched):
         search, limit = (chart.search, muddled.recipe.order) if is_chart else (stacks.search, JUMP)
-        top = search(searched, table, weights, WIDE, 5 * WIDE, limit)
+        top = search(searched, table, weights, WIDE, 5 * WIDE, np.inf, limit)
         return forest.best(*top, choices, table, sentence.copies, 100).scores[:5]
 
     assert scores(choices)[0] == pytest.approx(wanted[0], abs=1e-3)
@@ -112,6 +112,19 @@ def test_search_is_exact(muddled, seed):
     # If no two edges seem to have one wording, the later candidates are exact too.
     unmerged = choices._replace(output=np.arange(len(choices.output)))
     assert scores(unmerged) == pytest.approx(wanted, abs=1e-3)
+
+
+def test_a_margin_saves_work_and_even_none_leaves_a_translation(muddled):
+    model, weights = muddled.model, muddled.recipe.weights.vector()
+    is_chart, sentence = muddled.recipe.rules != "phrases", model.codec.read("a b c d z d a b")
+    found = menu.match(model.grammar, sentence.words, SPAN, is_chart)
+    parts = model.grammar, model.automaton, model.has_capital
+    choices = menu.compose(*found, *parts, weights, *sentence[2:])
+    search, limit = (chart.search, muddled.recipe.order) if is_chart else (stacks.search, JUMP)
+    forests = [search(choices, model.automaton, weights, 48, 240, m, limit) for m in (0.0, np.inf)]
+    (few, top), (many, _) = forests
+    assert len(few) < len(many) / 4
+    assert forest.best(few, top, choices, model.automaton, sentence.copies, 1).ends[1, 0] >= 8
 
 
 def test_matching_finds_every_source_side(muddled):

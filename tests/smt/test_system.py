@@ -48,9 +48,8 @@ def test_slots_and_numbers_come_through_once(system, words):
 
 
 def test_candidates_are_distinct_and_best_first(system, animals):
-    for line, candidates in zip(
-        animals.unseen.source, system.propose(animals.unseen.source, count=4), strict=True
-    ):
+    lines, beam = animals.unseen.source, 20  # the toy's runners-up are far behind
+    for line, candidates in zip(lines, system.propose(lines, beam, count=4), strict=True):
         texts, confidences = zip(*candidates, strict=True)
         assert texts[0] == system.translate([line])[0]
         assert 1 < len(set(texts)) == len(texts) <= 4

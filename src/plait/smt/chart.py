@@ -15,6 +15,7 @@ from plait.smt.vocabulary import END, FIRST_GAP, SECOND_GAP
 
 # A corner of a cube: a match, a cell for each of its gaps, and a rank in each of the three.
 _MATCH, _FIRST_CELL, _SECOND_CELL, _RANK, _FIRST_RANK, _SECOND_RANK = range(6)
+_INNER_SHARE = 4  # a cell inside the sentence gets this many times fewer pops than a glued one
 
 # An edge's first few words are scored again once it is known what comes before them.
 _OPENING = np.dtype(
@@ -29,7 +30,7 @@ _OPENING = np.dtype(
 
 @kernel
 def search(
-    menu: Menu, model: Records, weights: Floats, width: int, pops: int, order: int
+    menu: Menu, model: Records, weights: Floats, width: int, pops: int, margin: float, order: int
 ) -> tuple[Records, int]:
     """The forest and its top node."""
     spans, matches, options, ranked, _, words, _ = menu
@@ -37,15 +38,12 @@ def search(
     # The cell of a span is `end * row + length`, and length 0 is for the glued sentence. So cell 0
     # holds the empty start, which also fills the gaps that a rule lacks.
     row = span + 1
-    cells, depths = (
-        np.zeros(((size + 1) * row, width), np.int64),
-        np.zeros((size + 1) * row, np.int64),
-    )
-    edges = np.empty(size * row * pops + 1, EDGE)
-    openings, first_words = (
-        np.empty(len(edges), _OPENING),
-        np.empty((len(edges), order - 1), np.int64),
-    )
+    cells = np.zeros(((size + 1) * row, width), np.int64)
+    depths = np.zeros(len(cells), np.int64)
+    inner_pops = pops // _INNER_SHARE
+    edges = np.empty(size * (span * inner_pops + pops) + 1, EDGE)
+    openings = np.empty(len(edges), _OPENING)
+    first_words = np.empty((len(edges), order - 1), np.int64)
     corners = np.empty((len(matches) + span + 3 * pops, 6), np.int64)
     heap = np.empty(len(corners) + 2, np.int64)
     begin(edges, model)
@@ -57,29 +55,28 @@ def search(
         for length in range(1, longest + 2):
             is_glued = length > longest
             count = _cubes(corners, spans, matches, end, 0 if is_glued else length)
-            first, offered, heap[0] = made, 0, 0
-            while made - first < pops:
+            first, offered, heap[0], floor = made, 0, 0, -np.inf
+            while made - first < (pops if is_glued else inner_pops):
                 for corner in range(offered, count):
                     index, a, b = corners[corner, 0], corners[corner, 1], corners[corner, 2]
                     rank, i, j = corners[corner, 3], corners[corner, 4], corners[corner, 5]
                     if rank < matches[index].count and i < depths[a] and j < depths[b]:
                         own = options[ranked[matches[index].option + rank]].estimate
-                        push(
-                            heap, own + edges[cells[a, i]].score + edges[cells[b, j]].score, corner
-                        )
+                        guess = own + edges[cells[a, i]].score + edges[cells[b, j]].score
+                        floor = max(floor, guess - margin)
+                        if guess >= floor:
+                            push(heap, guess, corner)
                 offered = count
                 if not heap[0]:
                     break
                 corner, edge = pop(heap), edges[made]
-                edge.option = ranked[
-                    matches[corners[corner, _MATCH]].option + corners[corner, _RANK]
-                ]
+                best_option = matches[corners[corner, _MATCH]].option
+                edge.option = ranked[best_option + corners[corner, _RANK]]
                 edge.first = cells[corners[corner, _FIRST_CELL], corners[corner, _FIRST_RANK]]
                 edge.second = cells[corners[corner, _SECOND_CELL], corners[corner, _SECOND_RANK]]
                 option = options[edge.option]
-                score = _join(
-                    made, words[option.start : option.end], edges, openings, first_words, model
-                )
+                symbols = words[option.start : option.end]
+                score = _join(made, symbols, edges, openings, first_words, model)
                 if is_glued and end == size:
                     score, edge.key = score + step(model, edge.state, wide(END))[0], 0
                 edge.score = option.score + edges[edge.first].score + edges[edge.second].score

@@ -114,10 +114,8 @@ def best(
     scores, digests = np.empty(count), np.empty(count, np.int64)
     features, ends = np.zeros((count, LANGUAGE_MODEL + 1)), np.zeros((count + 1, 2), np.int64)
     output, trail = np.empty(count * most_words, np.int64), np.empty(count * most_edges, np.int64)
-    detours, heap = (
-        np.empty(tries * most_edges + 1, _DETOUR),
-        np.empty(tries * most_edges + 2, np.int64),
-    )
+    detours = np.empty(tries * most_edges + 1, _DETOUR)
+    heap = np.empty(len(detours) + 1, np.int64)
     waiting = np.empty(most_words + most_edges, np.int64)  # nodes, and ~places in menu.output
     taken = np.zeros(len(edges), np.int32)  # by node, where that is not its first edge
 

@@ -11,7 +11,7 @@ from plait.smt.forest import EDGE, Translations, begin, settle
 from plait.smt.grammar import APART, IN_ORDER, SWAPPED
 from plait.smt.language_model import step
 from plait.smt.menu import DISTORTION, LANGUAGE_MODEL, NONE, TURNS, Menu
-from plait.smt.tables import Floats, Integers, Records, mix, pop, push, wide
+from plait.smt.tables import Floats, Integers, Records, mix, peek, pop, push, wide
 from plait.smt.vocabulary import END
 
 _FOLLOWS, _PRECEDES = TURNS, TURNS + 3
@@ -58,7 +58,7 @@ def _futures(menu: Menu, weights: Floats) -> Floats:
 
 @kernel
 def search(
-    menu: Menu, model: Records, weights: Floats, width: int, pops: int, jump: int
+    menu: Menu, model: Records, weights: Floats, width: int, pops: int, margin: float, jump: int
 ) -> tuple[Records, int]:
     """The forest and its top node. A phrase that leaves a gap ends within `jump` words of it."""
     spans, matches, options, ranked, features, words, _ = menu
@@ -105,8 +105,8 @@ def search(
                         push(heap, score + future + own + options[option].estimate, count)
                         index, count = matches[index].next, count + 1
 
-        first = made
-        while heap[0] and made - first < pops:
+        first, floor = made, peek(heap) - margin
+        while heap[0] and made - first < pops and peek(heap) >= floor:
             which = pop(heap)
             extension, edge = extensions[which], edges[made]
             one, feature = matches[extension.match], _FOLLOWS + extension.turn

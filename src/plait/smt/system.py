@@ -25,6 +25,9 @@ LONGEST = 250  # tokens: a longer sentence is translated a part at a time
 
 # For each unit of the beam: hypotheses kept in a stack or a cell, and tried for it.
 _SIZES = {"phrases": (12, 60), "hierarchical": (12, 40)}
+# Nats behind the best of a stack or a cell, past which nothing is tried. Each unit of the beam adds
+# one, and a longer list counts as a wider beam, so that tuning sees poor translations too.
+_MARGIN = 5.0
 _BATCH = 8
 _FORWARD = FEATURES.index("forward_words")
 _NEW_WORD_DOUBT = 5.0  # nats
@@ -75,14 +78,13 @@ class StatisticalSystem(Part):
         recipe, model, weights = self.recipe, self.model, self._weights
         is_chain = recipe.rules == "phrases"
         width, pops = (beam * size for size in _SIZES[recipe.rules])
+        margin = _MARGIN + max(beam, count)
         span = recipe.phrase_length if is_chain else recipe.span
         spans, matches = menu.match(model.grammar, sentence.words, span, not is_chain)
         parts = model.grammar, model.automaton, model.has_capital
         choices = menu.compose(spans, matches, *parts, weights, *sentence[2:])
-        if is_chain:
-            edges, top = stacks.search(choices, model.automaton, weights, width, pops, recipe.jump)
-        else:
-            edges, top = chart.search(choices, model.automaton, weights, width, pops, recipe.order)
+        search, limit = (stacks.search, recipe.jump) if is_chain else (chart.search, recipe.order)
+        edges, top = search(choices, model.automaton, weights, width, pops, margin, limit)
         found = forest.best(edges, top, choices, model.automaton, sentence.copies, count)
         if is_chain:
             stacks.add_reordering(found, choices)

@@ -69,6 +69,12 @@ def push(heap: Integers, priority: float, item: int) -> None:
 
 
 @kernel
+def peek(heap: Integers) -> float:
+    """The highest priority."""
+    return float(-(heap[1] >> 32) / _STEPS)
+
+
+@kernel
 def pop(heap: Integers) -> int:
     """The item with the highest priority."""
     top, entry = heap[1], heap[heap[0]]
