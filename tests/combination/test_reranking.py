@@ -75,6 +75,17 @@ def test_a_system_that_needs_no_help_gets_none():
     assert learned({"a": Garbler(0, 1), "b": Garbler(0.5, 2)}) is None
 
 
+@pytest.mark.parametrize(("mended", "is_kept"), [(4, False), (16, True)])
+def test_a_system_must_add_more_than_noise(mended, is_kept):
+    """The second system has only what the first cuts short, which is 0.17 BLEU for each four."""
+    rows = list(enumerate(TRUTH * 2))
+    lists = {
+        "a": [[Candidate(text[:-8] if row < mended else text, 1.0)] for row, text in rows],
+        "b": [[Candidate(text if row < mended else "", 1.0)] for row, text in rows],
+    }
+    assert bool(weigh(lists, dict.fromkeys(lists, Vote(1)), TRUTH * 2, "en")) == is_kept
+
+
 def test_a_blank_never_wins_and_a_given_view_takes_its_systems_place():
     reranker = Reranker(RerankSettings({"a": Vote(2), "b": Vote(1)}, length=-1))
     both = Pipeline({"a": Garbler(0, 1), "b": Garbler(0, 1)}, reranker)

@@ -120,10 +120,12 @@ def gather(
 
     is_shared = threads > 1 and max(map(len, views.values())) <= _FEW
     with ThreadPoolExecutor(threads) as pool:
+        ask_each = pool.map if is_shared else map
         while waiting := [name for name in systems if name not in columns]:
-            ready = [name for name in waiting[1:] if {*systems[name].reads} <= {*columns}]
+            first, *others = waiting  # a system reads only those before it, so the first can run
+            ready = [first, *(name for name in others if set(systems[name].reads) <= set(columns))]
             # The last is the network, which takes longest, so it starts first.
-            list((pool.map if is_shared else map)(ask, [*reversed(ready), waiting[0]]))
+            list(ask_each(ask, reversed(ready)))
     return {n: lists.get(n) or [[Candidate(text, 1.0)] for text in columns[n]] for n in votes}
 
 

@@ -13,7 +13,9 @@ from plait.metrics.texts import Texts
 
 _PRIOR = 3.0  # log BLEU times reference tokens, for a squared unit of weight
 _FOLDS = 3
-_WORTH_A_VOTE, _WORTH_RERANKING = 0.05, 0.15  # in BLEU: each makes translating slower
+# BLEU that a system must add, since it makes translating slower. On 1,000 sentences, that is about
+# the standard error of such a gain.
+_WORTH_RUNNING = 0.2
 
 
 def weigh(
@@ -29,15 +31,14 @@ def weigh(
     for name in sorted(votes, key=alone.__getitem__)[:-1]:
         fewer = [other for other in seated if other != name]
         without = trial.held_out(fewer) if len(fewer) > 1 else alone[fewer[0]]
-        if without > best - _WORTH_A_VOTE:  # not the last score, or small losses would add up
+        if without > best - _WORTH_RUNNING:  # not the last score, or small losses would add up
             seated, score, best = fewer, without, max(best, without)
-    if len(seated) < 2 or score < max(alone.values()) + _WORTH_RERANKING:
+    if len(seated) < 2 or score < max(alone.values()) + _WORTH_RUNNING:
         return None
     *weights, letters, length = _fit(*trial.part(seated)).round(3).tolist()
     each = zip(seated, np.reshape(weights, (-1, len(WEIGHTS))).tolist(), strict=True)
-    return RerankSettings(
-        {name: Vote(votes[name].count, *own) for name, own in each}, length, letters
-    )
+    weighed = {name: Vote(votes[name].count, *own) for name, own in each}
+    return RerankSettings(weighed, length, letters)
 
 
 class _Trial:
@@ -61,8 +62,10 @@ class _Trial:
     def part(self, names: Sequence[str]) -> tuple[Array, Array, Array]:
         """Features, statistics, and zero or minus infinity for whether a candidate may be taken."""
         theirs = np.isin(self.owners, names)
-        features = self.features[:, theirs][..., np.append(np.isin(self.voters, names), [True] * 2)]
-        return features, self.statistics[:, theirs], np.where(features[..., -1] > 0, 0, -np.inf)
+        columns = np.append(np.isin(self.voters, names), [True, True])  # letters and length stay
+        features = self.features[:, theirs][..., columns]
+        is_blank = features[..., -1] == 0
+        return features, self.statistics[:, theirs], np.where(is_blank, -np.inf, 0)
 
     def held_out(self, names: Sequence[str]) -> float:
         """The BLEU of their choices, each made by weights from the other folds."""
