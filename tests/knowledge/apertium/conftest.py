@@ -1,5 +1,6 @@
 """A small Apertium pair, built from source: English into a made-up Spanish."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -113,7 +114,13 @@ while block := os.read(0, 65536):
 
 
 @pytest.fixture
-def fake(tmp_path):
+def posix():
+    if os.name != "posix":
+        pytest.skip("Apertium's pipeline needs POSIX pipes and signals, and these tests need cat")
+
+
+@pytest.fixture
+def fake(posix, tmp_path):
     """A stage that copies its segments, but obeys the words crash, hang, noisy and pid."""
     file = tmp_path / "fake"
     file.write_text(f"#!{sys.executable} -IS\n{FAKE}")

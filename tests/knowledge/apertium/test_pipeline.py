@@ -33,7 +33,7 @@ def test_a_hang_loses_only_its_segment(fake, monkeypatch):
     assert Pipeline([CAT, fake, CAT], 1).run(["a", "hang", "b"]) == ["a", None, "b"]
 
 
-def test_stages_that_cannot_start_are_an_error():
+def test_stages_that_cannot_start_are_an_error(posix):
     with pytest.raises(PlaitError, match=r"does not start \(cat\).*no-such-file"):
         Pipeline([("cat", "no-such-file")], 1).run(["a"])
     with pytest.raises(PlaitError, match="Cannot run no-such-program"):

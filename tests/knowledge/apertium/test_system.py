@@ -11,6 +11,7 @@ from plait.knowledge.apertium.expansion import expand
 from plait.knowledge.apertium.pair import Pair
 from plait.knowledge.apertium.system import Apertium, ApertiumRecipe, ApertiumSettings
 from plait.knowledge.apertium.templates import Match, Output, Template
+from plait.recipes import folder
 from plait.system import Languages, Machine
 from plait.text.corpus import Corpus
 
@@ -65,12 +66,13 @@ def test_all_but_words_stays_in_place(systems, mode):
     assert translations == [line.format("de") for line in lines]
 
 
-def test_words_gives_the_expanded_dictionary(pair):
+def test_words_gives_the_expanded_dictionary(pair, caplog):
     entries = expand(str(pair.folder), Languages("en", "es"), 1)
     nouns = [(word, lemma) for word, (lemma, _) in pair.nouns.items()]
     adjectives = [(word, f"{stem}o") for word, stem in pair.adjectives.items()]
     assert entries == sorted([*nouns, *adjectives, ("the", "el"), ("of", "de")])
     assert build(pair.folder, "words").translate(["red ice cream"]) == ["rojo helado"]
+    assert caplog.text.count("Listing the words of eng-spa") == 1  # the second time, it is cached
 
 
 def test_modes_that_cannot_work_say_why(pair, monkeypatch):
@@ -110,8 +112,20 @@ def test_a_saved_system_finds_its_pair_again(pair, systems, tmp_path, monkeypatc
 
 @pytest.mark.parametrize("name", ["../br-fr", "/tmp/br-fr", "br-fr\n", "-br-fr", "br-fr;x", ""])
 def test_a_saved_pair_is_only_a_name(tmp_path, name):
-    with pytest.raises(ValueError, match="not the name"):
-        Apertium.load(tmp_path, ApertiumRecipe(name, "hand", ""), MACHINE)
+    manifest = folder.Manifest(1, "apertium", {"pair": name, "mode": "hand", "version": ""})
+    (tmp_path / folder.MANIFEST).write_bytes(folder.as_json(manifest))
+    with pytest.raises(PlaitError, match=r"damaged.*\$\.pair"):
+        folder.load(tmp_path, MACHINE)
+
+
+def test_another_version_of_the_pair_is_noticed(pair, systems, tmp_path, caplog):
+    saved, copy = systems["hand"].recipe, shutil.copytree(pair.folder, tmp_path / "pair")
+    machine = MACHINE._replace(pairs=(str(copy),))
+    Apertium.load(tmp_path, saved, machine)
+    assert not caplog.text
+    shutil.copy(copy / "gen.bin", copy / "pgen.bin")
+    assert Apertium.load(tmp_path, saved, machine).recipe.version != saved.version
+    assert "another version of the Apertium pair eng-spa" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -94,9 +94,8 @@ def prepare(
         for index in reversed(aligned):
             for place in reversed(links[index]):
                 for length in 1, 2, 3, 4:
-                    if (
-                        tags := inflections(words[index]).get(text[place : place + length])
-                    ) is not None:
+                    tags = inflections(words[index]).get(text[place : place + length])
+                    if tags is not None:
                         writers[place] = Output(index, tags), min(length, len(text) - place)
         examples.append(Example(words, reference, links, writers))
     return examples

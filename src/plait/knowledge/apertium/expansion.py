@@ -1,5 +1,6 @@
 """A pair's dictionaries as a plain list of word forms and their translations."""
 
+import logging
 import re
 import tempfile
 from pathlib import Path
@@ -13,6 +14,7 @@ from plait.knowledge.apertium.pipeline import Pipeline
 from plait.system import Languages
 
 _FIRST = re.compile(f".*{stream.NONWORD}", re.IGNORECASE)
+_log = logging.getLogger(__name__)
 
 
 def expand(pair: str, languages: Languages | None, threads: int) -> list[tuple[str, str]]:
@@ -20,6 +22,7 @@ def expand(pair: str, languages: Languages | None, threads: int) -> list[tuple[s
     found = Pair.find(pair, languages)
 
     def compute(_: list[int]) -> list[tuple[str, float]]:
+        _log.warning("Listing the words of %s, which can take a minute, once.", found.name)
         return [(msgspec.json.encode(_entries(found, threads)).decode(), 1.0)]
 
     [text] = remembered(digest("expansion", found.version()), [found.name], compute)

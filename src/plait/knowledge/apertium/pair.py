@@ -117,6 +117,8 @@ def _remedy(name: str) -> str:
 
 
 def tool(name: str) -> str:
+    if os.name != "posix":
+        raise PlaitError("Plait cannot run Apertium's programs on Windows. Run it under WSL.")
     if not shutil.which(name):
         package = _PACKAGES.get(Path(name).name, "apertium")
         raise PlaitError(f"Apertium needs the program {name}. Run: sudo apt install {package}")

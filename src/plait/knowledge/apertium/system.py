@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import shutil
 import tempfile
 import weakref
@@ -75,8 +74,6 @@ class Apertium(Part):
 
     @classmethod
     def load(cls, folder: Path, recipe: ApertiumRecipe, machine: Machine) -> Self:
-        if not re.match(NAME, recipe.pair):
-            raise ValueError(f"{recipe.pair!r} is not the name of an Apertium pair")
         if not (pair := Pair.again(recipe.pair, recipe.version, machine.pairs)):
             raise PlaitError(
                 f"This model needs the Apertium pair {recipe.pair}. {install_line(recipe.pair)}\n"
@@ -89,7 +86,14 @@ class Apertium(Part):
                 templates = msgspec.json.decode(data, type=list[Template])
             except (OSError, msgspec.DecodeError) as error:
                 raise ValueError(f"{_RULES_FILE}: {error}") from None
-        return cls(pair, recipe.mode, machine, templates)
+        system = cls(pair, recipe.mode, machine, templates)
+        if system.recipe.version != recipe.version:  # no error: upgrading a package would cause it
+            _log.warning(
+                "This model was trained with another version of the Apertium pair %s, so its "
+                "translations may differ.\nIf you have that one, add --with apertium:FOLDER.",
+                recipe.pair,
+            )
+        return system
 
     def files(self) -> dict[str, bytes]:
         # Data and not the rule file itself, since XML can name other files to read.

@@ -12,14 +12,11 @@ LONGEST = 5  # words in a pattern
 Text = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f\ufffe\uffff]*\Z")]  # that XML can hold
 
 
-class Match(
-    msgspec.Struct,
-    frozen=True,
-    cache_hash=True,
-    gc=False,
-    array_like=True,
-    forbid_unknown_fields=True,
-):
+class _Word(msgspec.Struct, frozen=True, cache_hash=True, gc=False, array_like=True):
+    """Quick to make and to hash, since inference makes so many."""
+
+
+class Match(_Word, frozen=True, forbid_unknown_fields=True):
     """A source word by its part of speech, the tags of its translation, and perhaps its lemma."""
 
     category: Text
@@ -27,14 +24,7 @@ class Match(
     lemma: Text = ""
 
 
-class Output(
-    msgspec.Struct,
-    frozen=True,
-    cache_hash=True,
-    gc=False,
-    array_like=True,
-    forbid_unknown_fields=True,
-):
+class Output(_Word, frozen=True, forbid_unknown_fields=True):
     """A target word: a fixed lemma, or the translation of the pattern's word at this index."""
 
     lemma: int | Text
