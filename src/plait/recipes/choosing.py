@@ -18,11 +18,12 @@ from plait.system import Outcome, Part, Point
 
 _Ranking = NeuralSystem | StatisticalSystem | Memory  # systems that say how sure they are
 _LIST = 4  # translations that each of those proposes: more gained nothing
-_WEIGHING, _LISTING = 0.5, 1.5  # for each: seconds, and so many times what scoring it took
+_WEIGHING = 0.5  # seconds for each voter
+_LISTING = 1.5  # a system's lists take so many times as long as scoring it did
 
 
-def seconds(plan: Plan, shelf: Shelf) -> float:
-    """About how long `settle` will take, if systems yet to come are as slow as the slowest."""
+def seconds_to_settle(plan: Plan, shelf: Shelf) -> float:
+    """A guess, which takes it that systems yet to come are as slow as the slowest."""
     if not (plan.chooses and shelf.seconds):
         return 0
     taken = {n: s for n, s in shelf.seconds.items() if isinstance(shelf.views[n], _Ranking)}

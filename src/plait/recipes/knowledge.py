@@ -27,11 +27,13 @@ def build(
     """The view's system. When translating there is no corpus, and there may be no languages."""
     match view:
         case ApertiumSettings():
+            if view.mode == "inferred" and len(corpus):
+                say(f"Inferring the rules of {name}, which can take a minute or two.")
             return Apertium.build(view, corpus, languages, machine)
         case DictionarySettings():
             found = entries(view, languages, machine)
             if view.inflect and languages and len(corpus):
-                return Gloss.learn(found, corpus, languages, machine.threads)
+                return Gloss.learn(found, corpus, languages)
             return Gloss.of(found, languages)
         case ModelSettings():
             return load_model(view, languages, machine)

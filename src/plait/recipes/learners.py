@@ -140,7 +140,7 @@ LEARNERS = {
     "revote": Kind(_check_revote, _revote, 0.0),
     "alone": Kind(_check_alone, _alone, 0.0),
 }
-_USERS: dict[type, set[str]] = {
+_USERS: dict[type, set[str]] = {  # the learners that can use a kind of view that has no column
     EncoderSettings: {"neural"},
     MonoSettings: {"neural", "statistical"},
 }

@@ -16,13 +16,13 @@ from plait.recipes.views import EncoderSettings, LearnedSettings, View, has_colu
 from plait.recipes.wiring import splice
 from plait.settings import Settings
 
-Learner = Literal["neural", "statistical", "memory", "alone", "revote"]
+LearnerName = Literal["neural", "statistical", "memory", "alone", "revote"]
 
 
 class _Head(Settings, frozen=True, rename={"knowledge": "with"}):
     """The keys of a recipe that are not its learner's."""
 
-    learner: Learner = "neural"
+    learner: LearnerName = "neural"
     knowledge: tuple[str, ...] = ()  # as --with, when the command adds no translation
     views: dict[str, Any] = msgspec.field(default_factory=dict)
     folds: FoldSettings = FoldSettings()
@@ -31,7 +31,7 @@ class _Head(Settings, frozen=True, rename={"knowledge": "with"}):
 
 @dataclass(frozen=True)
 class Plan:
-    learner: Learner
+    learner: LearnerName
     tables: Tables  # the learner's own
     reads: list[str]  # the views that the learner is offered
     views: dict[str, View] = field(default_factory=dict)  # those to build first, in order
@@ -63,10 +63,8 @@ class Plan:
             raise PlaitError(f"The name {NETWORK} is kept for the model's own. Choose another.")
         names = dict.fromkeys([*inherited, *found])
         reads = [name for name in names if name not in found or has_column(found[name])]
-        trees = {
-            *inherited_trees,
-            *(n for n in reads if n in found and not is_translation(found[n])),
-        }
+        parsers = (n for n, view in found.items() if has_column(view) and not is_translation(view))
+        trees = {*inherited_trees, *parsers}
         for at, name in enumerate(reads):
             if isinstance(view := found.get(name), LearnedSettings):
                 over = splice(view.over, [n for n in reads[:at] if n in added and n not in trees])
@@ -94,7 +92,7 @@ class Plan:
         return [name for name in self.reads if name not in self.trees]
 
     @property
-    def learners(self) -> set[Learner]:
+    def learners(self) -> set[LearnerName]:
         return {plan.learner for plan in (self, *self.inner.values())}
 
     def _within(self, view: LearnedSettings) -> "Plan":

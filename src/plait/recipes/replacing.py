@@ -83,9 +83,8 @@ def load(model: Path, shorthands: Sequence[str], machine: Machine) -> System:
     for name, table in swap.new.items():
         view, home = views.check(name, table), model / folder.VIEWS / name
         if isinstance(view, DictionarySettings) and name in glosses:
-            systems[name] = cast(Gloss, folder.load_part(home, machine)).revised(
-                entries(view, *place)
-            )
+            gloss = cast(Gloss, folder.load_part(home, machine))
+            systems[name] = gloss.revised(entries(view, *place))
         else:
             systems[name] = knowledge.build(name, view, _NO_TEXT, *place)
     return folder.assemble(model, last, {name: systems[name] for name in swap.names})

@@ -38,7 +38,7 @@ class Workshop:
     ) -> None:
         self.plan, self.bench, self.job, self.shelf = plan, bench, job, Shelf(corpus, job)
         self._real, self._held_out, self._plans = corpus, held_out, plan.inner
-        self._glossed = Corpus.of([], [])
+        self._glossed = Corpus.of([], [])  # entries that only statistical systems take as pairs
         self._shares = {
             name: view.share or LEARNERS[self._plans[name].learner].share
             for name, view in plan.views.items()
@@ -51,7 +51,8 @@ class Workshop:
     def finish(self) -> tuple[System, Outcome]:
         """The whole system, and how the training of its last part went."""
         plan, shelf = self.plan, self.shelf
-        self._enrich()
+        self._add_entries()
+        self._add_back_translations()
         try:
             voters = (name for name, view in plan.views.items() if has_column(view))
             for name in dict.fromkeys([*plan.reads, *self.bench.views, *voters]):
@@ -59,13 +60,13 @@ class Workshop:
         except _Stopped as stop:
             outcome = choosing.best(shelf, stop.outcome._replace(finished=False))
         else:
-            job = replace(self.job, budget=self.job.budget.less(choosing.seconds(plan, shelf)))
+            budget = self.job.budget.less(choosing.seconds_to_settle(plan, shelf))
+            job = replace(self.job, budget=budget)
             outcome = self._learn(plan, self.bench, shelf.text(_trained_on(plan)), job)
             outcome = choosing.settle(plan, shelf, outcome)
         return chain(shelf.views, outcome.system), outcome
 
-    def _enrich(self) -> None:
-        """Add the pairs that dictionaries and monolingual text give."""
+    def _add_entries(self) -> None:
         job, shelf = self.job, self.shelf
         for view in self.plan.views.values():
             if not isinstance(view, DictionarySettings):
@@ -80,6 +81,9 @@ class Workshop:
             elif len(found) <= _MOST_ENTRIES:
                 pairs = enriching.entries_as_pairs(found, self._held_out, job.languages)
                 self._glossed = enriching.extended(self._glossed, pairs)
+
+    def _add_back_translations(self) -> None:
+        job, shelf = self.job, self.shelf
         if (mono := self.bench.mono) and "neural" in self.plan.learners:
             some = enriching.worth_translating(mono, self._real, len(self.plan.reads), job)
             job.watcher.say(f"Back-translating {len(some):,} sentences.")
@@ -132,7 +136,7 @@ class Workshop:
         seconds = 60 * budget.minutes
         # With no last learner to make up the time, keep some for scoring the view and the model.
         scoring = max(self.shelf.seconds.values(), default=0)
-        closing = 6 * scoring + choosing.seconds(self.plan, self.shelf)
+        closing = 6 * scoring + choosing.seconds_to_settle(self.plan, self.shelf)
         kept = 0 if last else max(closing, 0.01 * seconds)
         left = max(0.01, 1 - (budget.elapsed + kept) / seconds)
         return left * self._shares[name] / (sum(later) + last)
@@ -140,19 +144,13 @@ class Workshop:
     def _fit(
         self, name: str, text: str, corpus: Corpus, share: float, whole: System | None = None
     ) -> System:
-        """One system, from the cache if the same one was ever trained to its end."""
+        """One system, from the cache if it was ever trained to its end. `text` names the pairs."""
         plan, job, budget = self._plans[name], self.job, self.job.budget
         if plan.learner == "statistical" and not plan.reads:
             corpus = enriching.extended(corpus, self._glossed)
         twins = [other for other in self._plans if self._plans[other] == plan]
         seed = job.seed + twins.index(name)  # or a recipe given twice would be the same system
-        asked = plan.learner, plan.tables, plan.reads, job.languages, seed
-        shares = self._shares, LEARNERS[self.plan.learner].share, self.plan.folds
-        time = (float(budget.minutes), shares) if budget.minutes else budget.steps
-        texts = corpus, self.shelf.dev(_trained_on(plan))
-        columns = [one.views[view] for one in texts for view in (SOURCE, *plan.reads)]
-        others = self.bench.mono, whole.recipe if isinstance(whole, Part) else None
-        key = digest(asked, time, others, *columns, *(one.target for one in texts))
+        key = self._cache_key(plan, corpus, seed, whole)
         if found := memo.recall(key, job.machine):
             return found
         job.watcher.say(f"Training {name} on {len(corpus):,} pairs ({text}).")
@@ -166,3 +164,14 @@ class Workshop:
         if outcome.interrupted or not outcome.finished:
             raise _Stopped(outcome)
         return memo.recall(key, job.machine) or outcome.system
+
+    def _cache_key(self, plan: Plan, corpus: Corpus, seed: int, whole: System | None) -> str:
+        """All that decides a view's training. The time is as asked for, not as the clock has it."""
+        budget = self.job.budget
+        asked = plan.learner, plan.tables, plan.reads, self.job.languages, seed
+        shares = self._shares, LEARNERS[self.plan.learner].share, self.plan.folds
+        time = (float(budget.minutes), shares) if budget.minutes else budget.steps
+        texts = corpus, self.shelf.dev(_trained_on(plan))
+        columns = [one.views[view] for one in texts for view in (SOURCE, *plan.reads)]
+        others = self.bench.mono, whole.recipe if isinstance(whole, Part) else None
+        return digest(asked, time, others, *columns, *(one.target for one in texts))

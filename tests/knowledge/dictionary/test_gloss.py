@@ -82,7 +82,7 @@ def language():
     entries += [("ban", "shore"), ("ban", "edge"), ("ban", "bank")]
     entries += [("dubble", "first"), ("dubble", "other"), ("dubble", "second")]
     corpus = Corpus.of(sources, targets)
-    gloss = Gloss.learn(entries, corpus, Languages("xx", "yy"), 1)
+    gloss = Gloss.learn(entries, corpus, Languages("xx", "yy"))
     return gloss, [(word, words[word]) for word in unseen if word[0] == "k"]
 
 
@@ -131,7 +131,7 @@ def test_slots_survive(language, parts):
 @pytest.mark.parametrize("rows", [0, 1])
 def test_with_no_evidence_the_dictionary_holds(rows):
     corpus = Corpus.of(["ti"] * rows, ["maison"] * rows)
-    gloss = Gloss.learn([("ki", "chien")], corpus, Languages("br", "fr"), 1)
+    gloss = Gloss.learn([("ki", "chien")], corpus, Languages("br", "fr"))
     assert gloss.translate(["Ki bras", ""]) == ["Chien bras", ""]
 
 

@@ -55,9 +55,9 @@ class Gloss(Part):
 
     @classmethod
     def learn(
-        cls, entries: Iterable[tuple[str, str]], corpus: Corpus, languages: Languages, threads: int
+        cls, entries: Iterable[tuple[str, str]], corpus: Corpus, languages: Languages
     ) -> Self:
-        """The likeliest translations, of inflected words too. One thread is all that it uses."""
+        """The likeliest translations, of inflected words too."""
         from plait.knowledge.dictionary.learning import learn  # SciPy is slow to import
 
         lexicon, usage = learn(Lexicon.of(entries, languages), corpus, languages)

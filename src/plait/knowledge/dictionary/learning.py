@@ -153,13 +153,11 @@ def _choose(
         if hits > MIN_HITS - 1:
             form = _usual_form(option, together, evidence)
             shares.setdefault(form, (hits + PRIOR * chance) / (trials + PRIOR))
-    if max(shares.values(), default=0) < PARTNER and (
-        partner := _partner(rows, together, evidence)
-    ):
+    is_unexplained = max(shares.values(), default=0) < PARTNER
+    if is_unexplained and (partner := _partner(rows, together, evidence)):
         hits, trials = evidence.support(rows, evidence.target_rows[partner], length)
-        shares.setdefault(
-            word if partner == word else evidence.spelling[partner], hits / max(trials, 1)
-        )
+        form = word if partner == word else evidence.spelling[partner]
+        shares.setdefault(form, hits / max(trials, 1))
     order = sorted((form for form in shares if shares[form] >= FIRST), key=lambda f: -shares[f])
     if not order or order[0] == word:
         return tuple(order[:1])

@@ -75,13 +75,9 @@ class Usage(msgspec.Struct, dict=True):
             )
             return before == after
 
-        return msgspec.structs.replace(
-            self,
-            attested={
-                h: used for h, used in self.attested.items() if old.senses(h) == new.senses(h)
-            },
-            choices={key: c for key, c in self.choices.items() if agree(key.removeprefix("^"))},
-        )
+        attested = {h: used for h, used in self.attested.items() if old.senses(h) == new.senses(h)}
+        choices = {key: c for key, c in self.choices.items() if agree(key.removeprefix("^"))}
+        return msgspec.structs.replace(self, attested=attested, choices=choices)
 
     def rank(self, word: str, case: Case, lexicon: Lexicon) -> list[tuple[float, Option]]:
         """The options worth showing, likeliest first, each with its chance."""
