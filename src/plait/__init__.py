@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from plait.api.combining import combine, ensemble
     from plait.api.documents import translate_file
     from plait.api.models import export, load
-    from plait.api.perturbing import analyze_perturb
-    from plait.api.probing import analyze_probe
-    from plait.api.relations import analyze_relations
-    from plait.api.rsa import analyze_rsa
     from plait.api.scoring import score
-    from plait.api.training import train
+    from plait.api.studies.perturbing import analyze_perturb
+    from plait.api.studies.probing import analyze_probe
+    from plait.api.studies.relations import analyze_relations
+    from plait.api.studies.rsa import analyze_rsa
+    from plait.api.training.train import train
 
 __all__ = [
     "PlaitError",
@@ -36,16 +36,16 @@ __all__ = [
 # Imported on first use, so that `plait --help` and scoring never pay for torch.
 _HOMES = {
     "analyze_errors": "plait.api.analysis",
-    "analyze_perturb": "plait.api.perturbing",
-    "analyze_probe": "plait.api.probing",
-    "analyze_relations": "plait.api.relations",
-    "analyze_rsa": "plait.api.rsa",
+    "analyze_perturb": "plait.api.studies.perturbing",
+    "analyze_probe": "plait.api.studies.probing",
+    "analyze_relations": "plait.api.studies.relations",
+    "analyze_rsa": "plait.api.studies.rsa",
     "combine": "plait.api.combining",
     "ensemble": "plait.api.combining",
     "export": "plait.api.models",
     "load": "plait.api.models",
     "score": "plait.api.scoring",
-    "train": "plait.api.training",
+    "train": "plait.api.training.train",
     "translate_file": "plait.api.documents",
 }
 

@@ -5,7 +5,7 @@ import sys
 import openpyxl
 import pytest
 
-from plait.api.corpora import prepare
+from plait.api.training.corpora import prepare
 from plait.errors import PlaitError
 from plait.text.folding import fold
 
@@ -179,5 +179,5 @@ def test_clean_corpora_lose_almost_nothing(data, name, source, target, read):
 
 
 def test_torch_is_not_imported():
-    code = "import sys, plait.api.corpora; sys.exit('torch' in sys.modules)"
+    code = "import sys, plait.api.training.corpora; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 import plait
-from plait.api.monolingual import read_monolingual
+from plait.api.training.monolingual import read_monolingual
 from plait.recipes import enriching
 from plait.system import Budget, Languages, Machine
 from plait.text.corpus import Corpus

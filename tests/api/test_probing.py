@@ -10,8 +10,8 @@ import transformers
 
 import plait
 from plait import PlaitError
-from plait.api import probe_trials
-from plait.api.study_inputs import read_probe
+from plait.api.studies import probe_trials
+from plait.api.studies.inputs import read_probe
 
 NOUNS = "hund", "кошка", "房子", "ئىت", "<b>"
 QUICK = {

@@ -12,8 +12,8 @@ from splits import Splits
 
 import plait
 from plait.analysis.rsa import cosines
-from plait.api import rsa
-from plait.api.treebanks import Treebank
+from plait.api.studies import rsa
+from plait.api.studies.treebanks import Treebank
 from plait.recipes import tables
 
 WORDS = "house dog cat tree street sees likes hears big small red blue school water"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import plait
-from plait.api.order import Order
+from plait.api.training.order import Order
 from plait.combination.pipeline import Pipeline
 from plait.combination.reranking import Reranker, RerankSettings, Vote
 from plait.recipes import choosing, folder, rivals, seen, tables

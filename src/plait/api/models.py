@@ -70,7 +70,7 @@ def _open(model: Place, knowledge: list[str], machine: Machine) -> tuple[System,
 
 
 def _read_memory(corpus: str, profile: Profile) -> dict[str, str]:
-    from plait.api.corpora import read_corpus
+    from plait.api.training.corpora import read_corpus
 
     if not corpus:
         raise PlaitError("When translating, name the memory's file: --with memory:FILE.")

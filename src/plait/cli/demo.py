@@ -24,8 +24,9 @@ def demo(
 ) -> None:
     """Train, translate and score, in about two minutes."""
     started = time.monotonic()
-    from plait.api import scoring, training
+    from plait.api import scoring
     from plait.api.demo import write_corpus
+    from plait.api.training import train as training
     from plait.formats.lines import read_lines
 
     print("Learning English to French from JupyterLab's interface translations.", file=sys.stderr)

@@ -47,7 +47,7 @@ def probe(
     threads: Threads = None,
 ) -> None:
     """Predict each word's dependency relation."""
-    from plait.api.probing import analyze_probe
+    from plait.api.studies.probing import analyze_probe
     from plait.recipes import tables
 
     found = analyze_probe(

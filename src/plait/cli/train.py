@@ -49,7 +49,7 @@ def train(
 ) -> None:
     """Train a translator. Run the same command again to resume."""
     started = time.monotonic()  # importing torch takes seconds, and they count
-    from plait.api import training
+    from plait.api.training import train as training
     from plait.recipes import tables
 
     training.train(

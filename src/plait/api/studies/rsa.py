@@ -7,8 +7,8 @@ import numpy as np
 from plait.analysis.relations import SMALLEST_GROUP
 from plait.analysis.rsa import cosines, similarity
 from plait.api.arguments import STUDY_METRIC, WORST, Outputs, Place, Text
-from plait.api.study_inputs import Probe, read_probe
-from plait.api.treebanks import Treebank, check_share
+from plait.api.studies.inputs import Probe, read_probe
+from plait.api.studies.treebanks import Treebank, check_share
 from plait.errors import PlaitError
 from plait.metrics.metric import Array
 from plait.recipes import folder

@@ -17,8 +17,8 @@ from plait.analysis.probes.splits import SplitSettings, make_splits
 from plait.analysis.probes.words import Words
 from plait.api.arguments import Place, Places, several
 from plait.api.inputs import check_page
-from plait.api.probe_trials import Job, Runner
 from plait.api.progress import Terminal
+from plait.api.studies.probe_trials import Job, Runner
 from plait.errors import PlaitError
 from plait.formats import conllu
 from plait.neural.hardware import Hardware, tune_memory

@@ -10,11 +10,11 @@ from typing import Any
 import msgspec
 
 from plait.api.arguments import Place, Places, several
-from plait.api.corpora import Prepared, prepare, tally
-from plait.api.judging import Judge
-from plait.api.order import Order
 from plait.api.progress import Terminal, in_words
-from plait.api.workspace import Workspace
+from plait.api.training.corpora import Prepared, prepare, tally
+from plait.api.training.judging import Judge
+from plait.api.training.order import Order
+from plait.api.training.workspace import Workspace
 from plait.documents.profile import Profile
 from plait.documents.teaching import with_drills, with_slots
 from plait.documents.translator import Translator

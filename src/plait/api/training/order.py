@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
-from plait.api.corpora import Prepared
-from plait.api.fine_tuning import Start, from_folder, from_published
 from plait.api.outputs import Companion, companions
+from plait.api.training.corpora import Prepared
+from plait.api.training.fine_tuning import Start, from_folder, from_published
 from plait.errors import PlaitError
 from plait.knowledge.apertium.pair import Pair
 from plait.knowledge.apertium.system import ApertiumSettings

@@ -8,7 +8,7 @@ from pathlib import Path
 from plait.analysis.relations import Rows, by_relation, worst_rows
 from plait.api.arguments import Outputs, Place, Text
 from plait.api.inputs import Column, check_language, check_page, name_outputs, read_text
-from plait.api.study_inputs import read_reference
+from plait.api.studies.inputs import read_reference
 from plait.errors import PlaitError
 from plait.formats import conllu
 from plait.formats.conllu import Sentence

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from plait.api.monolingual import read_monolingual
 from plait.api.outputs import Companion
+from plait.api.training.monolingual import read_monolingual
 from plait.errors import PlaitError
 from plait.formats.atomic import replacing
 from plait.formats.locate import Part, Role, locate

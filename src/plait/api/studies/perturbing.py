@@ -4,7 +4,7 @@ from pathlib import Path
 
 from plait.analysis.shuffling import shuffled
 from plait.api.arguments import SEED, STUDY_METRIC, Outputs, Place, Text
-from plait.api.treebanks import Treebank
+from plait.api.studies.treebanks import Treebank
 from plait.errors import PlaitError
 from plait.metrics.metric import Array
 from plait.metrics.significance import paired_t_test

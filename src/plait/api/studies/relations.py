@@ -6,8 +6,8 @@ import numpy as np
 
 from plait.analysis.relations import Rows, correlate
 from plait.api.arguments import STUDY_METRIC, WORST, Outputs, Place, Text
-from plait.api.study_inputs import Probe, read_probe
-from plait.api.treebanks import Scored, Treebank, check_share
+from plait.api.studies.inputs import Probe, read_probe
+from plait.api.studies.treebanks import Scored, Treebank, check_share
 from plait.errors import PlaitError
 from plait.metrics.significance import paired_t_test
 from plait.report.gains import Gain, Group, RelationGains, points
