@@ -65,7 +65,7 @@ def main() -> None:
     heads, chance = [sentence.tree.heads for sentence in sentences], random.Random(0)
     graphs = [Graph.of_trees(chance.sample(heads, SENTENCES)) for _ in range(BATCHES)]
     rows = []
-    for name in sorted({Hardware.find("cpu").fastest_precision(), "float32"}):
+    for name in sorted({Hardware.find("cpu").fastest_floats(), "float32"}):
         for size in SIZES:
             times = [compare(graph, *size, getattr(torch, name), given.rounds) for graph in graphs]
             ours, theirs, product = 1000 * np.mean(times, axis=0)

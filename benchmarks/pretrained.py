@@ -42,7 +42,7 @@ RECIPES = {"Plait, baseline": "sgb-de", "Plait, SGBC": "sgb-de-c", "Plait, SGBD"
 PIECES, PAIRS = 8_000, 15_000
 SOURCE = feed_of("source")
 CPU = Hardware.find("cpu")
-PRECISION = CPU.fastest_precision()
+PRECISION = CPU.fastest_floats()
 
 
 def recipe_of(name: str, changes: tables.Tables) -> Recipe:

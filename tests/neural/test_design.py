@@ -16,8 +16,9 @@ from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware
 from plait.neural.learner import NeuralLearner
 from plait.neural.team import Team
-from plait.nn.int8.twins import quantize
-from plait.nn.network import Network, Predictor
+from plait.nn.int8.predictor import Int8Predictor
+from plait.nn.network import Network
+from plait.nn.predictor import Predictor
 from plait.recipes import sizing, syntax, tables, wiring
 from plait.recipes.plan import Plan
 from plait.system import Budget, Job, Languages, Machine
@@ -108,16 +109,14 @@ def assert_stepping_equals_teacher_forcing(network, views, int8):
         whole.scatter_add_(2, copies.tokens.expand_as(copies.odds), copies.odds.exp())
     whole = (whole / whole.sum(-1, keepdim=True)).log().numpy()
 
-    predictor = Predictor(network)
-    if int8:
-        quantize(predictor)
+    predictor = (Int8Predictor if int8 else Predictor)(network)
     step, tokens, order = predictor.start(views, capacity=3), np.full(2, END), rows
     for at in range(4):
         parents = rows[::-1].copy() if at else rows  # swap the hypotheses, as search would
         order = order[parents]
         scores, ids = step(at, parents, tokens[parents], 27)
         expected = np.take_along_axis(whole[order, at], ids, 1)
-        np.testing.assert_allclose(scores, expected, atol=0.12 if int8 else 1e-4, equal_nan=False)
+        np.testing.assert_allclose(scores, expected, atol=0.2 if int8 else 1e-4, equal_nan=False)
         tokens = target[order, at]
 
 

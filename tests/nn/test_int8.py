@@ -106,12 +106,16 @@ def test_top(tokens, count):
 
 _EXTREMES = """
 import numpy as np
-from plait.nn.int8 import kernels
+from plait.nn.int8 import kernels, vectors
 random = np.random.default_rng(0)
-x, w = (random.choice([-127, 127, 3], size).astype(np.float32) for size in ((7, 64), (80, 64)))
-out, nothing = np.empty((7, 80), np.float32), np.empty((0, 0), np.float32)
-kernels.linear(x, nothing, *kernels.pack(w), False, nothing, out)
-print(np.abs(out - x @ w.T).max())
+w = random.choice([-64, 64, 64, 3], (80, 64)).astype(np.float32)
+out, nothing = np.empty((8, 80), np.float32), np.empty((0, 0), np.float32)
+(packed, columns), scales, errors = kernels.pack(w), np.ones(8, np.float32), []
+for is_coarse, most in (False, 255), (True, 127):
+    x = random.choice([1, most, most, 7], (8, 64)).astype(np.uint8)
+    kernels.multiply(x.view(np.int8), scales, is_coarse, packed, columns, False, nothing, out)
+    errors.append(np.abs(out - (x.astype(int) - vectors.OFFSET) @ w.T).max())
+print(max(errors))
 """
 
 

@@ -23,7 +23,8 @@ from plait import PlaitError
 from plait.api.serving import Model
 from plait.neural.batches import Column, Examples
 from plait.neural.checkpoint import Checkpoint
-from plait.nn.network import Network, Predictor
+from plait.nn.network import Network
+from plait.nn.predictor import Predictor
 from plait.recipes import published
 from plait.system import Machine
 from plait.text.subwords import END

@@ -57,6 +57,12 @@ class Hardware:
         return self.device.type == "cpu"
 
     def fastest_precision(self) -> str:
+        """int8 where the processor lacks bfloat16 but can multiply bytes quickly."""
+        floats = self.fastest_floats()
+        has_bytes = self.is_cpu and torch.cpu.get_capabilities().get("avx2")
+        return "int8" if floats == "float32" and has_bytes else floats
+
+    def fastest_floats(self) -> str:
         """bfloat16 where the processor has it: emulated, it is slower than float32."""
         if self.device.type == "cuda":
             native = torch.cuda.get_device_capability(self.device) >= (8, 0)
@@ -66,11 +72,9 @@ class Hardware:
         return "bfloat16" if native else "float32"
 
     def flops(self) -> float:
-        """Measure the operations a second that matrix products reach."""
+        """Measure the operations a second that matrix products reach, in the fastest floats."""
         size = 512 if self.is_cpu else 4096
-        x = torch.ones(
-            size, size, device=self.device, dtype=getattr(torch, self.fastest_precision())
-        )
+        x = torch.ones(size, size, device=self.device, dtype=getattr(torch, self.fastest_floats()))
 
         def seconds(_: int) -> float:
             start = time.perf_counter()

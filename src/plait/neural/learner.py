@@ -44,7 +44,9 @@ class NeuralLearner:
             network, device = self._network(checkpoint, examples, job.seed), self.hardware.device
             network.borrow(borrowed.bodies(recipe, device)).to(device)
             loss = partial(network.loss, smoothing=recipe.training.label_smoothing)
-            precision = getattr(torch, recipe.training.precision)
+            precision = torch.bfloat16 if recipe.training.precision == "bfloat16" else torch.float32
+            if recipe.training.precision == "int8" and self.hardware.is_cpu:
+                network.learn_in_int8()
             trainer = Trainer(
                 network, loss, recipe.optimizer, precision, workers, self.team, job.seed
             )

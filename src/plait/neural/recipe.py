@@ -15,7 +15,7 @@ class TrainingSettings(Settings, frozen=True):
     batch_tokens: Count  # for each process: padded, and averaged over the views and the target
     shards: Count  # the parts of a batch, which threads take side by side
     label_smoothing: Share
-    precision: Literal["bfloat16", "float32"]
+    precision: Literal["bfloat16", "float32", "int8"]  # int8: see `plait.nn.int8.products`
     softmax: Literal["target", "all"]  # which pieces can be written: "target" is faster
     max_epochs: Annotated[float, msgspec.Meta(gt=0)]  # ends a time budget early
     disguise: Share = 0.0  # of the rare pieces that could be copied: see `plait.neural.disguise`

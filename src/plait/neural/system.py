@@ -17,9 +17,10 @@ from plait.neural.borrowed import Borrowed
 from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware, Workers
 from plait.neural.recipe import Recipe
-from plait.nn.int8.twins import quantize
+from plait.nn.int8.predictor import Int8Predictor
 from plait.nn.memory import Indices
-from plait.nn.network import Network, Predictor, Weights
+from plait.nn.network import Network, Weights
+from plait.nn.predictor import Predictor
 from plait.nn.search import MAX_BEAM, Hypothesis, Step, search
 from plait.nn.voting import HypothesesSettings
 from plait.system import Candidate, Machine, Part, Views
@@ -52,9 +53,8 @@ class NeuralSystem(Part):
         self.borrowed, self.weights = (borrowed or Borrowed()).taking(recipe, weights)
         network = Network.holding(recipe, self.weights)
         network.borrow(self.borrowed.bodies(recipe, hardware.device))
-        self._predictor = Predictor(network).to(hardware.device)
-        if hardware.is_cpu:
-            quantize(self._predictor)
+        kind = Int8Predictor if hardware.is_cpu else Predictor
+        self._predictor = kind(network).to(hardware.device)
 
     @classmethod
     def load(cls, folder: Path, recipe: Recipe, machine: Machine) -> Self:

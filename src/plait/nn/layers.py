@@ -32,11 +32,6 @@ class Shape(Settings, frozen=True):
     def is_marian(self) -> bool:
         return self.style == "marian"
 
-    def placed(self, x: Tensor, start: int) -> Tensor:
-        """Token vectors with their positions added, unless attention sees to those."""
-        is_added = self.positions == "sinusoidal"
-        return x + sinusoids(x, start, self.width, SINUSOID_BASE) if is_added else x
-
     def __post_init__(self) -> None:
         if self.width % (self.heads * HEAD_UNIT) or self.feedforward % HEAD_UNIT:
             raise ValueError(f"width / heads and feedforward must be multiples of {HEAD_UNIT}")
@@ -53,7 +48,9 @@ class Embedding(nn.Module):
         x = F.embedding(tokens, self.weight) * self.shape.width**0.5
         if self.shape.token_dropout:
             x = x * dropout(x.new_ones(*tokens.shape, 1), self.shape.token_dropout)
-        return dropout(self.shape.placed(x, start), self.shape.dropout)
+        if self.shape.positions == "sinusoidal":
+            x = x + sinusoids(x, start, self.shape.width, SINUSOID_BASE)
+        return dropout(x, self.shape.dropout)
 
 
 class Vectors(nn.Module):

@@ -1,5 +1,6 @@
 """The operations that take nearly all the time. Each has an int8 twin in `plait.nn.int8`."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -54,10 +55,11 @@ class Linear(nn.Module):
         self.after = Norm(outputs, bias) if norm_after else None
         self.relu, self.swish = relu, swish
         self.dropout = dropout
+        self.multiply: Callable[[Tensor, Tensor, Tensor | None], Tensor] = F.linear
         self.deviation = scale * inputs**-0.5
 
     def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
-        y = F.linear(self.norm(x) if self.norm else x, self.weight, self.bias)
+        y = self.multiply(self.norm(x) if self.norm else x, self.weight, self.bias)
         y = y.relu() if self.relu else F.silu(y) if self.swish else y
         y = dropout(y, self.dropout, onto=residual)
         return self.after(y) if self.after else y

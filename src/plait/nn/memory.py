@@ -41,14 +41,18 @@ class Grid:
 
     def table(self, queries: int) -> Table:
         """The same scope as a table, for `queries` positions in each sentence."""
-        mask = self.mask.cpu().numpy()
-        batch, keys = mask.shape
-        slots = np.argsort(~mask, axis=1, kind="stable") + keys * np.arange(batch)[:, None]
-        owners = np.arange(batch).repeat(queries)
+        slots, lengths = self._places
+        owners = np.arange(len(slots)).repeat(queries)
         if self.causal:
-            lengths = np.tile(np.arange(1, queries + 1), batch)
-            return Table(slots[owners], lengths, np.arange(len(owners)))
-        return Table(slots, mask.sum(axis=1), owners)
+            seen = np.tile(np.arange(1, queries + 1), len(slots))
+            return Table(slots[owners], seen, np.arange(len(owners)))
+        return Table(slots, lengths, owners)
+
+    @cached_property
+    def _places(self) -> tuple[Indices, Indices]:
+        mask = self.mask.cpu().numpy()
+        starts = np.arange(0, mask.size, mask.shape[1])[:, None]
+        return (~mask).argsort(axis=1, kind="stable") + starts, mask.sum(axis=1)
 
 
 Scope = Grid | Table

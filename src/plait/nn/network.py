@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from plait.nn.architecture import DECODERS, ENCODERS, Architecture
-from plait.nn.copying import CopyHead, Follower, whole_progress
+from plait.nn.copying import CopyHead, whole_progress
+from plait.nn.int8 import products
+from plait.nn.int8.vectors import LANES
 from plait.nn.layers import Embedding, initialize
-from plait.nn.leaves import Copies, Scores, Top
-from plait.nn.loss import cross_entropy, cross_entropy_with_copying
-from plait.nn.memory import Indices, Memory
+from plait.nn.leaves import Copies, Linear
+from plait.nn.loss import Product, cross_entropy, cross_entropy_with_copying, exact
+from plait.nn.memory import Memory
 from plait.nn.pretrained import AnyBody
 from plait.nn.roles import FEED, feed_of
-from plait.nn.search import Step
 from plait.text.subwords import END, PAD
 
 Weights = dict[str, Tensor]
@@ -56,6 +56,9 @@ class Network(nn.Module):
         self.copy = CopyHead(copy, shape, widths) if copy.over else None
         self.bias = nn.Parameter(torch.zeros(tokens)) if shape.is_marian else None  # of the softmax
         self.register_buffer("outputs", outputs)
+        # The token whose vector stands for the `END` that opens a translation.
+        self.opening = PAD if shape.is_marian else END
+        self.product: Product = exact
 
     @classmethod
     def holding(cls, architecture: Architecture, weights: Weights) -> "Network":
@@ -66,6 +69,14 @@ class Network(nn.Module):
 
     def initialize(self, seed: int) -> "Network":
         initialize(self, seed)
+        return self
+
+    def learn_in_int8(self) -> "Network":
+        """Take the large products of `loss` in bytes. The weights stay in float32, on the CPU."""
+        self.product = products.product
+        for module in self.modules():
+            if isinstance(module, Linear) and not any(n % LANES for n in module.weight.shape):
+                module.multiply = products.linear
         return self
 
     def borrow(self, bodies: Mapping[str, AnyBody]) -> "Network":
@@ -90,18 +101,12 @@ class Network(nn.Module):
                 break
         return memories
 
-    def embed_target(self, previous: Tensor, start: int = 0) -> Tensor:
-        """`END` opens a translation, but in Marian's style the padding's vector stands for it."""
-        if self.architecture.model.is_marian:
-            previous = previous.masked_fill(previous == END, PAD)
-        x: Tensor = self.embedding(previous, start)
-        return x
-
     def forward(self, views: Mapping[str, Tensor], target: Tensor) -> tuple[Tensor, Copies | None]:
         """The states that predict each target token, [batch, length, width], and its copies."""
         memories = self.encode(views)
         previous = nn.functional.pad(target[:, :-1], (1, 0), value=END)
-        x, mask = self.embed_target(previous), target != PAD
+        x = self.embedding(previous.masked_fill(previous == END, self.opening))
+        mask = target != PAD
         if not self.copy:
             return self.decoder(Memory(x, mask), memories), None
         progress = whole_progress(self.copy.inputs(memories), previous)
@@ -116,66 +121,18 @@ class Network(nn.Module):
         states = states.flatten(0, 1).index_select(0, real)
         weight, labels = self.softmax_weight(), torch.searchsorted(self.outputs, target[real])
         if (bias := self.softmax_bias()) is not None:  # the weight of a feature that is always 1
-            states = nn.functional.pad(states, (0, 1), value=1.0)
-            weight = torch.cat([weight, bias[:, None]], 1)
+            states = nn.functional.pad(states, (0, LANES), value=1.0)
+            weight = torch.cat([weight, nn.functional.pad(bias[:, None], (0, LANES - 1))], 1)
         if not copies:
-            return cross_entropy(states, weight, labels, smoothing)
+            return cross_entropy(states, weight, labels, smoothing, self.product)
         right = (copies.tokens == batch.target[:, :, None]).flatten(0, 1)[real]
         odds = copies.odds.flatten(0, 1).index_select(0, real)
-        return cross_entropy_with_copying(states, weight, labels, smoothing, odds, right)
+        return cross_entropy_with_copying(
+            states, weight, labels, smoothing, odds, right, self.product
+        )
 
     def softmax_weight(self) -> Tensor:
         return nn.functional.embedding(self.outputs, self.embedding.weight)
 
     def softmax_bias(self) -> Tensor | None:
         return None if self.bias is None else self.bias[self.outputs]
-
-
-class Predictor(nn.Module):
-    """A trained network, as search sees it."""
-
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = network.requires_grad_(False)
-        # The softmax's tokens come first. Any other can still be copied.
-        outputs = network.outputs.numpy()
-        others = np.setdiff1d(np.arange(len(network.embedding.weight)), outputs)
-        self.tokens = np.concatenate([outputs, others])
-        self.rows, self.choices = np.argsort(self.tokens), len(outputs)
-        copied = len(others) if network.copy else 0
-        self.top = Top(network.softmax_weight(), copied, network.softmax_bias())
-
-    def start(self, views: Mapping[str, Indices], capacity: int, skipping: float = 0.0) -> Step:
-        """Encode a batch, and return the function that search calls at each position."""
-        embed, decoder, copy = self.network.embed_target, self.network.decoder, self.network.copy
-        device = self.network.outputs.device
-
-        def tensor(ids: Indices) -> Tensor:
-            return torch.from_numpy(ids).to(device)
-
-        memories = self.network.encode({name: tensor(ids) for name, ids in views.items()})
-        state = decoder.start(memories, capacity)
-
-        def step(at: int, parents: Indices, tokens: Indices, count: int) -> tuple[Scores, Indices]:
-            states = decoder.step(embed(tensor(tokens[:, None]), at), parents, state)
-            return self._best(states, count, None)
-
-        if not copy:
-            return step
-        follower = Follower(copy.inputs(memories), copy.ratio.item())
-
-        def copying(at: int, parents: Indices, ids: Indices, count: int) -> tuple[Scores, Indices]:
-            progress = follower.step(parents, ids)
-            x = copy.guided(embed(tensor(ids[:, None]), at), progress)
-            states = decoder.step(x, parents, state)
-            copies = Copies(tensor(self.rows[follower.tokens]), copy.odds(states, progress)[:, 0])
-            scores, ids = self._best(states, count, copies)
-            scores -= skipping * follower.skipped(at, ids)
-            order = np.argsort(-scores, kind="stable")
-            return np.take_along_axis(scores, order, 1), np.take_along_axis(ids, order, 1)
-
-        return copying
-
-    def _best(self, states: Tensor, count: int, copies: Copies | None) -> tuple[Scores, Indices]:
-        scores, rows = self.top(states[:, 0], min(count, self.choices), copies)
-        return scores, self.tokens[rows]

@@ -70,13 +70,10 @@ def search(
     allowed = _allowances(source)
     for at in range(longest + 1):
         scores, tokens = step(at, parents, newest, beam + _SPARE)
-        parents, newest, totals = _advance(
-            at, scores, tokens, beams, ended, limits, allowed, margin
-        )
+        parents, newest, kept = _advance(at, scores, tokens, beams, ended, limits, allowed, margin)
         if not len(parents):
             break
-        beams = _Beams(beams.tokens[parents], totals, beams.owners[parents])
-        beams.tokens[:, at] = newest
+        beams = _Beams(*kept)
     means = ended.totals / (ended.lengths + 1)
     ranks = np.argsort(-means, kind="stable").tolist()
     return [
@@ -98,8 +95,8 @@ def _advance(
     limits: Indices,
     allowed: Indices,
     margin: float,
-) -> tuple[Indices, Indices, NDArray[np.float64]]:
-    """Keep each sentence's best continuations: their parents, tokens and totals.
+) -> tuple[Indices, Indices, tuple[Indices, NDArray[np.float64], Indices]]:
+    """Keep each sentence's best continuations: their parents, tokens, and `_Beams` fields.
 
     A hypothesis that ends moves to `ended`, and its sentence's beam narrows by one.
     """
@@ -143,7 +140,12 @@ def _advance(
             room -= 1
         if kept == before and not ended.counts[sentence]:  # nowhere to go: stop at the best so far
             _end(ended, sentence, beams.tokens[first], at, beams.totals[first] + scores[first, -1])
-    return parents[:kept], newest[:kept], totals[:kept]
+    written, owners = np.empty((kept, beams.tokens.shape[1]), np.int64), np.empty(kept, np.int64)
+    for row in range(kept):
+        for place in range(at):
+            written[row, place] = beams.tokens[parents[row], place]
+        written[row, at], owners[row] = newest[row], beams.owners[parents[row]]
+    return parents[:kept], newest[:kept], (written, totals[:kept], owners)
 
 
 @kernel

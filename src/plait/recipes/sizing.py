@@ -64,6 +64,7 @@ _SIZES = [
 ]
 _SAMPLE_CHARACTERS = 500_000
 _CPU_EFFICIENCY, _GPU_EFFICIENCY = 0.33, 0.1  # the share of the peak rate that training reaches
+_INT8_GAIN = 1.5  # on float32, over a whole step
 _FROZEN_COST = 0.7  # for each weight and token: a forward pass in int8, where training costs 6
 _TUNING_EPOCHS, _TUNING_TOKENS = 20, 50e6  # a budget that affords either fine-tunes an encoder
 _WIDE_RATE = 0.001
@@ -116,6 +117,10 @@ def complete(
     views = [view for view in views if view not in trees]
     operations = _operations(budget, hardware) * processes
     given, load = _with_modes(given, init, facts, operations, hardware)
+    # A pretrained model has a few huge features, which would leave no bits for the others.
+    is_pretrained = is_published or _has_pretrained_encoder(given, init)
+    precision = hardware.fastest_floats() if is_pretrained else hardware.fastest_precision()
+    operations *= _INT8_GAIN if precision == "int8" else 1
     steps = (budget.steps or 1) * batch * processes
     size, epochs = _afford(facts, operations, steps, len(views), load)
     wear = _clip(math.log2(epochs / 2.5), 0, 3)  # doublings of the passes over the corpus
@@ -139,7 +144,7 @@ def complete(
             "batch_tokens": batch,
             "shards": shards,
             "label_smoothing": 0.1,
-            "precision": hardware.fastest_precision(),
+            "precision": precision,
             "softmax": "target",
             "max_epochs": 100,
         },
@@ -281,6 +286,15 @@ def _skeleton(recipe: Recipe) -> object:
         for name, table in msgspec.to_builtins(recipe.encoders).items()
     }
     return recipe.vocabulary, shape, encoders, recipe.decoder, recipe.copy
+
+
+def _has_pretrained_encoder(given: Tables, init: Recipe | None) -> bool:
+    if init:
+        return bool(places(init))
+    encoders = given.get("encoders")
+    return syntax.is_laid_out(encoders) and bool(
+        syntax.of_kind(syntax.with_stand_ins(given["encoders"]), "pretrained")
+    )
 
 
 def _has_own_encoders(given: Tables) -> bool:

@@ -6,8 +6,10 @@ from numpy.typing import NDArray
 from plait.jit import kernel
 from plait.nn.int8.vectors import (
     LANES,
+    LARGEST_WEIGHT,
     OFFSET,
     PANEL,
+    coarse_dot,
     dot,
     exp,
     largest,
@@ -25,7 +27,7 @@ from plait.nn.memory import Indices
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.int8]
 
-_BLOCK = 48  # rows that go through all the weights together, and stay in cache meanwhile
+BLOCK = 48  # rows that go through all the weights together, and stay in cache meanwhile
 _EPSILON = 1e-5  # PyTorch's, in a norm
 
 
@@ -35,7 +37,7 @@ def pack(weight: Floats, bias: Floats | None = None) -> tuple[Bytes, Floats]:
     Also gives, for each output, its scale, the excess that `OFFSET` adds to its sum, and any bias.
     """
     weight = np.pad(weight, ((0, -len(weight) % PANEL), (0, 0)))
-    scales = np.maximum(np.abs(weight).max(axis=1), 1e-30) / 127
+    scales = np.maximum(np.abs(weight).max(axis=1), 1e-30) / LARGEST_WEIGHT
     whole = np.rint(weight / scales[:, None]).astype(np.int8)
     panels = whole.view(np.int32).reshape(-1, PANEL, weight.shape[1] // 4).transpose(0, 2, 1)
     packed = aligned(whole.size).reshape(len(panels), -1)
@@ -55,37 +57,62 @@ def linear(
     x: Floats, gain: Floats, packed: Bytes, columns: Floats, relu: bool, onto: Floats, out: Floats
 ) -> None:
     """`out = relu(norm(x) @ weight.T + bias) + onto`. An empty `gain` or `onto` is left out."""
-    inputs = np.zeros((_BLOCK, x.shape[1]), np.int8)
-    scales, row = np.empty(_BLOCK, np.float32), np.empty((1, x.shape[1]), np.float32)
-    sums = np.empty((_BLOCK, PANEL), np.int32)
-    floor = splat(0.0 if relu else -np.inf)
-    for first in range(0, len(x), _BLOCK):
-        rows = min(_BLOCK, len(x) - first)
-        for r in range(rows):
+    inputs = np.zeros((BLOCK, x.shape[1]), np.int8)
+    scales, row = np.empty(BLOCK, np.float32), np.empty((1, x.shape[1]), np.float32)
+    for first in range(0, len(x), BLOCK):
+        last = min(first + BLOCK, len(x))
+        for r in range(last - first):
             scales[r] = _quantize(x, first + r, gain, row, inputs, r)
-        for panel in range(len(packed)):
-            for r in range(0, rows, 4):
-                a = b = c = d = no_sums()
-                for k in range(0, x.shape[1], 4):
+        multiply(inputs, scales, False, packed, columns, relu, onto[first:last], out[first:last])
+
+
+@kernel
+def multiply(
+    inputs: Bytes,
+    scales: Floats,
+    is_coarse: bool,
+    packed: Bytes,
+    columns: Floats,
+    relu: bool,
+    onto: Floats,
+    out: Floats,
+) -> None:
+    """As `linear`, for a few rows that are bytes already, and are read four at a time.
+
+    They are coarse if all are below 128.
+    """
+    sums = np.empty((len(inputs), PANEL), np.int32)
+    floor = splat(0.0 if relu else -np.inf)
+    for panel in range(len(packed)):
+        for r in range(0, len(out), 4):
+            a = b = c = d = no_sums()
+            if is_coarse:
+                for k in range(0, inputs.shape[1], 8):
+                    a = coarse_dot(inputs, r, k, packed, panel, a)
+                    b = coarse_dot(inputs, r + 1, k, packed, panel, b)
+                    c = coarse_dot(inputs, r + 2, k, packed, panel, c)
+                    d = coarse_dot(inputs, r + 3, k, packed, panel, d)
+            else:
+                for k in range(0, inputs.shape[1], 4):
                     a = dot(inputs, r, k, packed, panel, a)
                     b = dot(inputs, r + 1, k, packed, panel, b)
                     c = dot(inputs, r + 2, k, packed, panel, c)
                     d = dot(inputs, r + 3, k, packed, panel, d)
-                store(sums, r, 0, a)
-                store(sums, r + 1, 0, b)
-                store(sums, r + 2, 0, c)
-                store(sums, r + 3, 0, d)
-            start = panel * PANEL
-            for r in range(rows):
-                for j in range(start, min(start + PANEL, out.shape[1]), LANES):
-                    y = (load(sums, r, j - start) - load(columns, 1, j)) * load(columns, 0, j)
-                    y = y * splat(scales[r])
-                    if len(columns) > 2:
-                        y += load(columns, 2, j)
-                    y = maximum(y, floor)
-                    if len(onto):
-                        y += load(onto, first + r, j)
-                    store(out, first + r, j, y)
+            store(sums, r, 0, a)
+            store(sums, r + 1, 0, b)
+            store(sums, r + 2, 0, c)
+            store(sums, r + 3, 0, d)
+        start = panel * PANEL
+        for r in range(len(out)):
+            for j in range(start, min(start + PANEL, out.shape[1]), LANES):
+                y = (load(sums, r, j - start) - load(columns, 1, j)) * load(columns, 0, j)
+                y = y * splat(scales[r])
+                if len(columns) > 2:
+                    y += load(columns, 2, j)
+                y = maximum(y, floor)
+                if len(onto):
+                    y += load(onto, r, j)
+                store(out, r, j, y)
 
 
 @kernel
@@ -268,10 +295,10 @@ def top(
 
     If there are `odds`, the tokens `copied` are mixed in, and may be among so many `others`.
     """
-    logits = np.empty((min(_BLOCK, len(x)), columns.shape[1] + others + LANES), np.float32)
+    logits = np.empty((min(BLOCK, len(x)), columns.shape[1] + others + LANES), np.float32)
     nothing, count = np.empty((0, 0), np.float32), scores.shape[1]
-    for first in range(0, len(x), _BLOCK):
-        block = x[first : first + _BLOCK]
+    for first in range(0, len(x), BLOCK):
+        block = x[first : first + BLOCK]
         linear(block, nothing, packed, columns, False, nothing, logits)
         for r in range(len(block)):
             i = first + r

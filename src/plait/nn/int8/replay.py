@@ -12,9 +12,9 @@ from torch import Tensor, nn
 
 from plait.nn.decoder import Layer, TransformerDecoder
 from plait.nn.int8.kernels import Floats, aligned
-from plait.nn.int8.tape import PAST, ROWS, Recorder, Stores, Unrecordable, play
+from plait.nn.int8.tape import PAST, ROWS, Lineage, Recorder, Stores, Unrecordable, play
 from plait.nn.memory import Indices, Memories, Memory
-from plait.nn.positions import ROTARY_BASE, sinusoids
+from plait.nn.positions import ROTARY_BASE, waves
 from plait.nn.reads import Read
 from plait.nn.roles import Decoder
 
@@ -30,9 +30,7 @@ def replayed(decoder: TransformerDecoder) -> Decoder[Any]:
 @dataclass
 class State:
     stores: Stores
-    work: Floats
-    ancestors: Indices  # [hypotheses, steps]: the slots of each one's past
-    owners: Indices  # each hypothesis's sentence
+    lineage: Lineage
     size: int = 0  # slots in use
 
 
@@ -60,21 +58,24 @@ class Replay(Decoder[State]):
         keys = [half.numpy().reshape(-1, width) for pair in pairs for half in pair]
         slots, lengths, owners = zip(*(usual.scopes[name] for name in self.memories), strict=True)
         past = _floats(2 * len(usual.caches), capacity, width)
-        stores = Stores(past, _stacked(keys), _stacked(list(slots)), np.stack(lengths))
-        return State(stores, _floats(ROWS * self.features), usual.ancestors, owners[0])
+        work = _floats(ROWS * self.features)
+        stores = Stores(past, _stacked(keys), _stacked(list(slots)), np.stack(lengths), work)
+        return State(stores, Lineage(usual.ancestors, owners[0]))
 
     def step(self, x: Tensor, parents: Indices, state: State) -> Tensor:
+        rows = np.ascontiguousarray(x.numpy()[:, 0])
+        return torch.from_numpy(self.step_rows(rows, parents, state)[:, None])
+
+    def step_rows(self, x: Floats, parents: Indices, state: State) -> Floats:
+        """As `step`, on [hypotheses, width]."""
         first, state.size = state.size, state.size + len(parents)
         if state.size > state.stores.past.shape[1]:
             past = np.pad(state.stores.past, ((0, 0), (0, state.size), (0, 0)))
             state.stores = state.stores._replace(past=past)
-        waves = sinusoids(x, state.ancestors.shape[1], self.head_size, ROTARY_BASE).numpy()
-        state.ancestors = np.column_stack([state.ancestors[parents], np.arange(first, state.size)])
-        state.owners = state.owners[parents]
-        rows = np.ascontiguousarray(x.numpy()[:, 0])
-        out = np.empty_like(rows)
-        play(self.tape, state.stores, state.work, rows, waves, state.ancestors, state.owners, out)
-        return torch.from_numpy(out[:, None])
+        turns = waves(state.lineage.ancestors.shape[1], 1, self.head_size, ROTARY_BASE)
+        out, *lineage = play(self.tape, state.stores, x, turns, state.lineage, parents, first)
+        state.lineage = Lineage(*lineage)
+        return out
 
 
 @dataclass

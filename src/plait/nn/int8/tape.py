@@ -43,6 +43,14 @@ class Stores(NamedTuple):
     keys: Floats  # [reads * 2, slots, width]
     slots: Indices  # [memories, sentences, longest]
     lengths: Indices  # [memories, sentences]
+    work: Floats  # room for the results of `ROWS` rows
+
+
+class Lineage(NamedTuple):
+    """Where the live hypotheses came from."""
+
+    ancestors: Indices  # [hypotheses, steps]: the slots of each one's past
+    owners: Indices  # each one's sentence
 
 
 class Recorder:
@@ -123,15 +131,19 @@ def _add(parts: list[NDArray[Any]], array: NDArray[Any]) -> int:
 def play(
     tape: Tape,
     stores: Stores,
-    work: Floats,
     x: Floats,
     waves: Floats,
-    ancestors: Indices,
-    owners: Indices,
-    out: Floats,
-) -> None:
-    """Take the rows of `x` through the tape. Each one's last ancestor is its own slot."""
+    before: Lineage,
+    parents: Indices,
+    slot: int,
+) -> tuple[Floats, Indices, Indices]:
+    """Take the rows of `x` through the tape, as children of `parents` with slots from `slot` on.
+
+    Gives the last call's result, and the fields of the next `Lineage`.
+    """
+    ancestors, owners = _descend(before, parents, slot)
     nothing, depths = np.empty((0, 0), np.float32), np.full(len(x), ancestors.shape[1])
+    work, out = stores.work, np.empty_like(x)
     for first in range(0, len(x), ROWS):
         rows = min(ROWS, len(x) - first)
         _copy(x[first : first + rows], _part(work, 0, rows, x.shape[1]))
@@ -158,7 +170,7 @@ def play(
             elif call.kind == _ROTATE:
                 rotate(some, waves, result)
             elif call.kind == _STORE:
-                _copy(some, stores.past[call.keys][ancestors[first, -1] :])
+                _copy(some, stores.past[call.keys][slot + first :])
             else:
                 if call.memory == PAST:
                     both, slots, lengths = stores.past, ancestors, depths
@@ -169,6 +181,18 @@ def play(
                 keys, values = both[call.keys], both[call.keys + 1]
                 attend(some, keys, values, slots, lengths, groups, call.heads, result)
         _copy(_part(work, tape.calls[-1].result * rows, rows, out.shape[1]), out[first:])
+    return out, ancestors, owners
+
+
+@kernel
+def _descend(before: Lineage, parents: Indices, slot: int) -> tuple[Indices, Indices]:
+    steps = before.ancestors.shape[1]
+    ancestors, owners = np.empty((len(parents), steps + 1), np.int64), np.empty_like(parents)
+    for r in range(len(parents)):
+        for step in range(steps):
+            ancestors[r, step] = before.ancestors[parents[r], step]
+        ancestors[r, steps], owners[r] = slot + r, before.owners[parents[r]]
+    return ancestors, owners
 
 
 @kernel

@@ -12,7 +12,7 @@ from plait.nn.int8.replay import replayed
 from plait.nn.int8.tape import Recorder, Unrecordable
 from plait.nn.int8.vectors import LANES
 from plait.nn.memory import Grid, Indices, Scope
-from plait.nn.positions import ROTARY_BASE, sinusoids
+from plait.nn.positions import ROTARY_BASE, SINUSOID_BASE, waves
 from plait.nn.pretrained import Body, Layers
 
 _NOTHING = np.empty((0, 0), np.float32)
@@ -36,8 +36,14 @@ class Embedding(Twin):
         self.table, self.shape = twin.weight.numpy(), twin.shape
 
     def __call__(self, tokens: Tensor, start: int = 0) -> Tensor:
-        x = torch.from_numpy(self.table[tokens.numpy()] * self.shape.width**0.5)
-        return self.shape.placed(x, start)
+        return torch.from_numpy(self.rows(tokens.numpy(), start))
+
+    def rows(self, tokens: Indices, start: int) -> Floats:
+        x: Floats = self.table.take(tokens, axis=0)
+        x *= self.shape.width**0.5
+        if self.shape.positions == "sinusoidal":
+            x += waves(start, tokens.shape[1], self.shape.width, SINUSOID_BASE)
+        return x
 
 
 class Norm(Twin):
@@ -88,8 +94,8 @@ class Rotate(Twin):
     def __call__(self, x: Tensor, start: int) -> Tensor:
         out = np.empty(x.shape, np.float32)
         width = out.shape[-1]
-        waves = sinusoids(x, start, width // self.heads, ROTARY_BASE)
-        kernels.rotate(_rows(x), waves.numpy(), out.reshape(-1, width))
+        turns = waves(start, out.shape[1], width // self.heads, ROTARY_BASE)
+        kernels.rotate(_rows(x), turns, out.reshape(-1, width))
         return torch.from_numpy(out)
 
     def record(self, recorder: Recorder, x: Tensor, start: int) -> Tensor:
@@ -148,10 +154,15 @@ class Top(Twin):
     def __call__(
         self, states: Tensor, count: int, copies: leaves.Copies | None = None
     ) -> tuple[Floats, Indices]:
-        shape = states.shape[0], count
+        return self.best(states.numpy(), count, copies)
+
+    def best(
+        self, states: Floats, count: int, copies: leaves.Copies | None = None
+    ) -> tuple[Floats, Indices]:
+        shape = len(states), count
         scores, ids = np.empty(shape, np.float32), np.empty(shape, np.int64)
         tokens, odds = (x.numpy() for x in copies) if copies else (ids, _NOTHING)
-        kernels.top(states.numpy(), *self.weight, tokens, odds, scores, ids)
+        kernels.top(states, *self.weight, tokens, odds, scores, ids)
         return scores, ids
 
 

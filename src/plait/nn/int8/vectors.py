@@ -3,6 +3,7 @@
 Vectors are LLVM's, so any width works on any processor. Only `dot` names instructions.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -20,8 +21,10 @@ _VNNI_LANES = 16 if "+avx512vnni" in _FEATURES else 8 if "+avxvnni" in _FEATURES
 
 # The outputs that one `dot` covers. Four such sums must fit in the registers, beside the weights.
 PANEL = 64 if _VNNI_LANES == 16 else 16
-# VNNI multiplies unsigned by signed bytes, so its inputs are stored this much too high.
-OFFSET = 128 if _VNNI_LANES else 0
+# Processors multiply unsigned by signed bytes, so inputs are stored this much too high.
+OFFSET = 128
+# AVX2 adds each pair of products in 16 bits, which a larger weight could overflow.
+LARGEST_WEIGHT = 64
 
 _I8, _I16, _I32, _F32 = ir.IntType(8), ir.IntType(16), ir.IntType(32), ir.FloatType()
 _WORDS, _FLOATS = ir.VectorType(_I32, LANES), ir.VectorType(_F32, LANES)
@@ -72,6 +75,11 @@ def _spread(builder: Any, scalar: Any, lanes: int) -> Any:
     return _pick(builder, one, [0] * lanes)
 
 
+def _rounded(builder: Any, floats: Any) -> Any:
+    """Floats under 2 ** 22 as the nearest integers, of which only the low bits are right."""
+    return builder.bitcast(builder.fadd(floats, _FLOATS(1.5 * 2**23)), _WORDS)
+
+
 @intrinsic
 def load(_: Any, array: Any, row: Any, column: Any) -> Typed:
     """`array[row, column : column + LANES]`, as floats. Rows may be strided; columns may not.
@@ -97,8 +105,7 @@ def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Typed:
     def code(context: Any, builder: Any, signature: Any, args: Any) -> None:
         value = args[3]
         if array.dtype == types.int8:
-            value = _call(builder, f"llvm.rint.v{LANES}f32", value.type, value)
-            value = builder.trunc(builder.fptosi(value, _WORDS), ir.VectorType(_I8, LANES))
+            value = builder.trunc(_rounded(builder, value), ir.VectorType(_I8, LANES))
         elif array.dtype == types.uint16:
             bits = builder.bitcast(value, _WORDS)
             odd = builder.and_(builder.lshr(bits, _WORDS(16)), _WORDS(1))  # ties go to even
@@ -107,6 +114,20 @@ def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Typed:
         builder.store(value, _address(context, builder, signature, args, value.type), align=1)
 
     return types.none(array, row, column, vector), code
+
+
+@intrinsic
+def interleave(_: Any, array: Any, row: Any, column: Any, vectors: Any) -> Typed:
+    """Round four vectors to bytes, and write the first of each, then the second, and so on."""
+
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        words = _WORDS(0)
+        for place, vector in enumerate(cgutils.unpack_tuple(builder, args[3])):
+            byte = builder.and_(_rounded(builder, vector), _WORDS(0xFF))
+            words = builder.or_(words, builder.shl(byte, _WORDS(8 * place)))
+        builder.store(words, _address(context, builder, signature, args, _WORDS), align=1)
+
+    return types.none(array, row, column, vectors), code
 
 
 @intrinsic
@@ -216,58 +237,76 @@ def no_sums(_: Any) -> Typed:
     return Sums(), lambda *_: ir.VectorType(_I32, PANEL)(0)
 
 
-@intrinsic
-def dot(_: Any, inputs: Any, row: Any, column: Any, weights: Any, panel: Any, sums: Any) -> Typed:
-    """Add to `sums` the products of four input bytes with four weights for each output.
+def _dot(depth: int) -> Any:
+    """Add to `sums` the products of `depth` input bytes with as many weights for each output.
 
     The inputs start at `inputs[row, column]`; a row of `weights` is [inputs / 4, PANEL, 4].
     Every instruction set gives exactly the same integers.
     """
+    lanes = _VNNI_LANES or 8
 
     def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        four = builder.load(_address(context, builder, signature, args, _I32), align=1)
-        start = builder.mul(args[2], args[2].type(PANEL))
-        place = types.none(weights, panel, column), (args[3], args[4], start)
-        block = _address(context, builder, *place, ir.VectorType(_I8, 4 * PANEL))
-        block = builder.load(block, align=1)
-        lanes = _VNNI_LANES or 8
-        x = builder.bitcast(_spread(builder, four, lanes), ir.VectorType(_I8, 4 * lanes))
         emit = _vnni if _VNNI_LANES else _avx2 if "+avx2" in _FEATURES else _portable
+        inputs = _address(context, builder, signature, args, _I32)
+        start = builder.mul(args[2], args[2].type(PANEL))
+        place = types.none(*signature.args[3:5], types.intp), (args[3], args[4], start)
+        weights = _address(context, builder, *place, ir.VectorType(_I8, 4 * lanes))
+
+        def at(pointer: Any, index: int) -> Any:
+            return builder.load(builder.gep(pointer, [_I32(index)]), align=1)
+
+        fours = [_spread(builder, at(inputs, four), lanes) for four in range(depth // 4)]
+        xs, count = [builder.bitcast(x, weights.type.pointee) for x in fours], PANEL // lanes
         parts = [
             emit(
                 builder,
-                _pick(builder, args[5], range(first, first + lanes)),
-                x,
-                _pick(builder, block, range(4 * first, 4 * (first + lanes))),
+                _pick(builder, args[5], range(part * lanes, (part + 1) * lanes)),
+                [(x, at(weights, four * count + part)) for four, x in enumerate(xs)],
             )
-            for first in range(0, PANEL, lanes)
+            for part in range(count)
         ]
         while len(parts) > 1:
             pairs = zip(parts[::2], parts[1::2], strict=True)
             parts = [_pick(builder, a, range(2 * a.type.count), b) for a, b in pairs]
         return parts[0]
 
-    return Sums(inputs, row, types.intp, weights, panel, Sums), code
+    @intrinsic
+    def dot(_: Any, inputs: Any, row: Any, at: Any, weights: Any, panel: Any, sums: Any) -> Typed:
+        return Sums(inputs, row, types.intp, weights, panel, Sums), code
+
+    return dot
 
 
-def _vnni(builder: Any, sums: Any, x: Any, w: Any) -> Any:
-    if binding.llvm_version_info < (22,):  # until then, the instruction's bytes were typed as words
-        x, w = builder.bitcast(x, sums.type), builder.bitcast(w, sums.type)
-    return _call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * _VNNI_LANES}", sums.type, sums, x, w)
+dot = _dot(4)
+coarse_dot = _dot(8)  # a quarter faster on AVX2, but right only for inputs below 128
+_Factors = list[tuple[Any, Any]]  # inputs and weights, with four bytes of each for every sum
 
 
-def _avx2(builder: Any, sums: Any, x: Any, w: Any) -> Any:
-    # With the inputs' signs moved to the weights, a pair of products cannot overflow 16 bits.
-    size, signed = (_call(builder, "llvm.x86.avx2.psign.b", x.type, y, x) for y in (x, w))
-    pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", ir.VectorType(_I16, 16), size, signed)
-    fours = _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, pairs.type(1))
-    return builder.add(sums, fours)
+def _vnni(builder: Any, sums: Any, factors: _Factors) -> Any:
+    name = f"llvm.x86.avx512.vpdpbusd.{32 * _VNNI_LANES}"
+    for x, w in factors:
+        if binding.llvm_version_info < (22,):  # until then, its bytes were typed as words
+            x, w = builder.bitcast(x, sums.type), builder.bitcast(w, sums.type)
+        sums = _call(builder, name, sums.type, sums, x, w)
+    return sums
 
 
-def _portable(builder: Any, sums: Any, x: Any, w: Any) -> Any:
-    count = x.type.count
-    products = builder.mul(*(builder.sext(y, ir.VectorType(_I16, count)) for y in (x, w)))
-    even, odd = (_pick(builder, products, range(first, count, 2)) for first in (0, 1))
-    pairs = builder.sext(builder.add(even, odd), ir.VectorType(_I32, count // 2))
-    even, odd = (_pick(builder, pairs, range(first, count // 2, 2)) for first in (0, 1))
-    return builder.add(sums, builder.add(even, odd))
+def _avx2(builder: Any, sums: Any, factors: _Factors) -> Any:
+    halves = ir.VectorType(_I16, 16)
+    each = (_call(builder, "llvm.x86.avx2.pmadd.ub.sw", halves, x, w) for x, w in factors)
+    pairs = functools.reduce(builder.add, each)
+    return builder.add(sums, _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, halves(1)))
+
+
+def _portable(builder: Any, sums: Any, factors: _Factors) -> Any:
+    def neighbours(x: Any) -> list[Any]:
+        return [_pick(builder, x, range(first, x.type.count, 2)) for first in (0, 1)]
+
+    for x, w in factors:
+        halves = ir.VectorType(_I16, x.type.count)
+        pairs = builder.add(
+            *neighbours(builder.mul(builder.zext(x, halves), builder.sext(w, halves)))
+        )
+        pairs = builder.sext(pairs, ir.VectorType(_I32, pairs.type.count))
+        sums = builder.add(sums, builder.add(*neighbours(pairs)))
+    return sums

@@ -1,0 +1,26 @@
+"""The predictor for a CPU."""
+
+from typing import Any
+
+from plait.nn.int8 import twins
+from plait.nn.int8.replay import Replay
+from plait.nn.memory import Indices
+from plait.nn.network import Network
+from plait.nn.predictor import Found, Predictor
+
+
+class Int8Predictor(Predictor):
+    """Runs on the leaves' twins. With a decoder that is on a tape, a step never makes a tensor."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        twins.quantize(self)
+        self._parts: tuple[Any, Any, Any] = network.embedding, network.decoder, self.top
+
+    def step(self, state: Any, at: int, parents: Indices, tokens: Indices, count: int) -> Found:
+        embedding, decoder, top = self._parts
+        if type(decoder) is not Replay:
+            return super().step(state, at, parents, tokens, count)
+        x = embedding.rows(self.previous(at, tokens), at)[:, 0]
+        scores, rows = top.best(decoder.step_rows(x, parents, state), min(count, self.choices))
+        return scores, self.tokens[rows]
