@@ -4,7 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plait.neural.batches import Column, Examples, cut
+from plait.neural.batches import Examples, cut
+from plait.neural.columns import Column
 from plait.text.subwords import END, PAD
 
 

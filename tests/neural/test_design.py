@@ -10,8 +10,8 @@ import pytest
 import torch
 
 import plait
-from plait.neural.batches import Column
 from plait.neural.borrowed import Borrowed
+from plait.neural.columns import Column
 from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware
 from plait.neural.learner import NeuralLearner

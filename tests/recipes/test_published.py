@@ -21,8 +21,9 @@ from transformers import MarianConfig, MarianMTModel, MarianTokenizer
 import plait
 from plait import PlaitError
 from plait.api.serving import Model
-from plait.neural.batches import Column, Examples
+from plait.neural.batches import Examples
 from plait.neural.checkpoint import Checkpoint
+from plait.neural.columns import Column
 from plait.nn.network import Network
 from plait.nn.predictor import Predictor
 from plait.recipes import published

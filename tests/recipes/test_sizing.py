@@ -26,6 +26,36 @@ def test_a_tiny_corpus_gets_a_small_model_whatever_the_budget():
     assert sized(2_000, 100_000).model.width < sized(10**7, 100_000).model.width
 
 
+@pytest.mark.parametrize(
+    ("flags", "recipe", "precision"),
+    [
+        ("", "transformer", "float32"),
+        ("avx2", "transformer", "int8"),
+        ("avx2", "gru", "int8"),
+        ("avx2", "sgb-de", "float32"),
+        ("avx2 avx512_bf16", "transformer", "int8"),
+        ("avx2 avx512_bf16", "gru", "bfloat16"),
+        ("avx2 avx512_bf16", "sgb-de", "bfloat16"),
+        ("avx2 amx_bf16", "transformer", "bfloat16"),
+    ],
+)
+def test_the_precision_suits_the_processor_and_the_network(flags, recipe, precision, monkeypatch):
+    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: dict.fromkeys(flags.split(), True))
+    setting = sizing.Facts(1000, 100), Budget(steps=1), Hardware.find("cpu")
+    new = sizing.complete(tables.read(recipe), *setting)
+    assert new.training.precision == precision
+    assert sizing.complete({}, *setting, init=new).training.precision == precision
+
+
+def test_only_a_new_transformer_decoder_is_guided():
+    new, setting = sized(), (sizing.Facts(1000, 100), Budget(steps=1), Hardware.find("cpu"))
+    assert new.layer_guidance * new.decoder.layers == pytest.approx(0.3)
+    assert not sizing.complete({}, *setting, init=new).layer_guidance
+    assert not sizing.complete(tables.read("gru"), *setting).layer_guidance
+    with pytest.raises(PlaitError, match="only a Transformer decoder takes"):
+        sizing.check(tables.merge(tables.read("gru"), {"training": {"guidance": 0.3}}), None)
+
+
 def test_set_overrides_one_key_and_leaves_its_neighbours():
     recipe = sized(sets=["encoders.source.layers=7", "optimizer.kind=adam", "model.dropout = 0"])
     assert recipe.encoders["source"].layers == 7
@@ -47,6 +77,7 @@ def test_set_overrides_one_key_and_leaves_its_neighbours():
         ("optimizer.learning_rate=inf", "at optimizer.learning_rate"),
         ("decoder.reads=[{over=['other']}]", "reads 'other', which is no earlier encoder"),
         ("encoders.source.view=tree", "the view 'tree'"),
+        ("training.guidance=-1", "at training.guidance"),
         ("model.width", "write KEY=VALUE"),
     ],
 )

@@ -1,68 +1,19 @@
-"""Token ids in flat arrays, and batches of like length drawn from them."""
+"""Batches of like length, drawn from an encoded corpus."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
+from plait.neural.columns import Column, Feed
+from plait.neural.hints import Hints
 from plait.nn.memory import Indices
 from plait.nn.network import Batch
-from plait.text.subwords import END, PAD
+from plait.text.corpus import SOURCE
 
 Noise = Callable[[list[Indices]], list[Indices]]  # on a batch's views and target
-Rows = Sequence[tuple[int, ...]]  # one for each place in a sentence
-
-
-class Column:
-    """The token ids of many sentences, without a Python object for each."""
-
-    def __init__(self, chunks: Iterable[list[list[int]]]) -> None:
-        ids, sizes = [np.zeros(1, np.int32)], []  # the spare id keeps an empty column readable
-        for chunk in chunks:
-            sizes.append(np.fromiter(map(len, chunk), np.int64))
-            ids.append(np.fromiter(chain.from_iterable(chunk), np.int32))
-        self._ids = np.concatenate(ids)
-        self.lengths: Indices = np.concatenate(sizes) + 1  # with END
-        self._starts = np.cumsum(self.lengths - 1) - self.lengths + 2
-
-    @property
-    def ids(self) -> NDArray[np.int32]:
-        return self._ids[1:]
-
-    def padded(self, rows: Indices) -> Indices:
-        """[rows, longest]: each sentence, END, then padding."""
-        ends = self.lengths[rows, None] - 1
-        places = np.arange(ends.max() + 1)
-        ids = self._ids.take(self._starts[rows, None] + places, mode="clip").astype(np.int64)
-        return np.where(places < ends, ids, np.where(places == ends, END, PAD))
-
-
-class Feed:
-    """As a `Column`, with several numbers at each place. The first is `PAD` only in padding."""
-
-    def __init__(self, rows: NDArray[np.int32], lengths: Indices) -> None:
-        self._rows, self.lengths, self._starts = rows, lengths, np.cumsum(lengths) - lengths
-
-    @classmethod
-    def of(cls, sentences: Iterable[Rows]) -> "Feed":
-        listed = list(sentences)
-        rows = np.array(list(chain.from_iterable(listed)), np.int32)
-        return cls(rows, np.fromiter(map(len, listed), np.int64))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Feed"]) -> "Feed":
-        rows = np.concatenate([part._rows for part in parts])
-        return cls(rows, np.concatenate([part.lengths for part in parts]))
-
-    def padded(self, rows: Indices) -> Indices:
-        """[rows, longest, numbers]."""
-        lengths = self.lengths[rows, None]
-        places = np.arange(lengths.max())
-        found = self._rows.take(self._starts[rows, None] + places, axis=0, mode="clip")
-        return np.where((places < lengths)[..., None], found.astype(np.int64), PAD)
 
 
 def cut(rows: Indices, lengths: Indices, tokens: int) -> list[Indices]:
@@ -87,6 +38,7 @@ class Examples:
     views: dict[str, Column]
     target: Column
     feeds: dict[str, Feed] = field(default_factory=dict)
+    hints: Hints | None = None
 
     def __post_init__(self) -> None:
         # Later columns count for more in sorting, and a later encoder's feed costs less to pad.
@@ -110,5 +62,8 @@ class Examples:
         columns = noise(columns) if noise else columns
         columns[-1:-1] = [feed.padded(rows) for feed in self.feeds.values()]
         *views, target = (torch.from_numpy(column).to(device) for column in columns)
-        size = int(self.target.lengths[rows].sum())
-        return Batch(dict(zip([*self.views, *self.feeds], views, strict=True)), target, size)
+        named, hints = dict(zip([*self.views, *self.feeds], views, strict=True)), None
+        if self.hints:
+            padded = self.hints.padded(rows, named[SOURCE].shape[1], target.shape[1])
+            hints = torch.from_numpy(padded).to(device)
+        return Batch(named, target, int(self.target.lengths[rows].sum()), hints)

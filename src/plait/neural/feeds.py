@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from plait.neural.batches import Column, Feed, Rows
 from plait.neural.borrowed import Borrowed
+from plait.neural.columns import Column, Feed, Rows
 from plait.neural.pieces import Pieces, slots_of
 from plait.neural.recipe import Recipe
 from plait.nn.graph.edges import relation_number

@@ -56,11 +56,11 @@ class Hardware:
     def is_cpu(self) -> bool:
         return self.device.type == "cpu"
 
-    def fastest_precision(self) -> str:
-        """int8 where the processor lacks bfloat16 but can multiply bytes quickly."""
-        floats = self.fastest_floats()
-        has_bytes = self.is_cpu and torch.cpu.get_capabilities().get("avx2")
-        return "int8" if floats == "float32" and has_bytes else floats
+    @property
+    def favours_bytes(self) -> bool:
+        """Whether Plait's int8 products beat any floats. They do not use a matrix unit."""
+        flags = torch.cpu.get_capabilities()
+        return self.is_cpu and bool(flags.get("avx2")) and not flags.get("amx_bf16")
 
     def fastest_floats(self) -> str:
         """bfloat16 where the processor has it: emulated, it is slower than float32."""

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from plait.errors import PlaitError
-from plait.neural.batches import Column, Feed, cut
+from plait.neural.batches import cut
+from plait.neural.columns import Column, Feed
 from plait.neural.feeds import Text, inputs
 from plait.neural.system import NeuralSystem
 from plait.nn.network import Network

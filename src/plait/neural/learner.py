@@ -6,11 +6,13 @@ from functools import partial
 import numpy as np
 import torch
 
-from plait.neural.batches import Column, Examples
+from plait.neural.batches import Examples
 from plait.neural.borrowed import Borrowed, places
 from plait.neural.checkpoint import Checkpoint
+from plait.neural.columns import Column
 from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware, Workers, tune_memory
+from plait.neural.hints import Hints
 from plait.neural.recipe import Recipe
 from plait.neural.run import Run
 from plait.neural.system import NeuralSystem
@@ -18,7 +20,7 @@ from plait.neural.team import Team
 from plait.neural.trainer import Trainer
 from plait.nn.network import Network
 from plait.system import Job, Outcome
-from plait.text.corpus import Corpus
+from plait.text.corpus import SOURCE, Corpus
 from plait.text.subwords import END, Subwords
 
 
@@ -39,6 +41,8 @@ class NeuralLearner:
         views, feeds = inputs(corpus.views, recipe, subwords, borrowed, threads)
         target = Column(subwords.target.encode_in_chunks(corpus.target, threads))
         examples = Examples(views, target, feeds)
+        if recipe.layer_guidance and SOURCE in views:
+            examples.hints = Hints.find(views[SOURCE], target, recipe.layer_guidance, job)
         count = min(recipe.training.shards, threads) if self.hardware.is_cpu else 1
         with Workers(count, threads // count) as workers, borrowed.remembering(recipe):
             network, device = self._network(checkpoint, examples, job.seed), self.hardware.device

@@ -1,11 +1,13 @@
 """AdamW and Muon, on float32 master copies of weights that may be held in bfloat16."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import torch
 from torch import Tensor, nn
 
+from plait.neural.hardware import Hardware
 from plait.settings import Amount, Count, Settings, Share
 
 _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.98, "eps": 1e-9, "weight_decay": 0.0}
@@ -77,9 +79,15 @@ class Muon(Optimizer):
 
     MOMENTS = 1
 
+    @cached_property
+    def _floats(self) -> torch.dtype:
+        """The iteration is only good to 4%, so the fastest will do."""
+        floats: torch.dtype = getattr(torch, Hardware(self.master.device, 1).fastest_floats())
+        return floats
+
     def _move(self, gradient: Tensor, count: int, rate: float) -> None:
         momentum = self.moments[0].lerp_(gradient, 1 - _MOMENTUM)
-        nesterov = gradient.lerp_(momentum, _MOMENTUM).to(self.working.dtype)
+        nesterov = gradient.lerp_(momentum, _MOMENTUM).to(self._floats)
         update = gradient.copy_(orthogonalize(nesterov))
         size = update.flatten().dot(update.flatten()).div(update.numel()).sqrt().clamp_min(1e-12)
         self.master.addcdiv_(update, size, value=-rate * _UPDATE_SIZE)

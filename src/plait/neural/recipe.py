@@ -6,8 +6,9 @@ import msgspec
 
 from plait.neural.optimizer import OptimizerSettings
 from plait.nn.architecture import Architecture
+from plait.nn.decoder import TransformerDecoderSettings
 from plait.nn.search import SearchSettings
-from plait.settings import Count, Settings, Share
+from plait.settings import Amount, Count, Settings, Share
 from plait.text.subwords import VocabularySettings
 
 
@@ -19,6 +20,7 @@ class TrainingSettings(Settings, frozen=True):
     softmax: Literal["target", "all"]  # which pieces can be written: "target" is faster
     max_epochs: Annotated[float, msgspec.Meta(gt=0)]  # ends a time budget early
     disguise: Share = 0.0  # of the rare pieces that could be copied: see `plait.neural.disguise`
+    guidance: Amount = 0.0  # the weight of word alignments in the loss: see `plait.nn.guidance`
 
 
 class Recipe(Architecture, frozen=True, kw_only=True):
@@ -26,3 +28,15 @@ class Recipe(Architecture, frozen=True, kw_only=True):
     optimizer: OptimizerSettings
     training: TrainingSettings
     search: SearchSettings
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.training.guidance and not self.layer_guidance:
+            raise ValueError("only a Transformer decoder takes training.guidance")
+
+    @property
+    def layer_guidance(self) -> float:
+        """The share of `training.guidance` that falls to each decoder layer."""
+        if isinstance(self.decoder, TransformerDecoderSettings):
+            return self.training.guidance / self.decoder.layers
+        return 0

@@ -12,8 +12,9 @@ import torch
 from msgspec.structs import replace
 
 from plait.errors import PlaitError
-from plait.neural.batches import Column, Feed, cut
+from plait.neural.batches import cut
 from plait.neural.borrowed import Borrowed
+from plait.neural.columns import Column, Feed
 from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware, Workers
 from plait.neural.recipe import Recipe

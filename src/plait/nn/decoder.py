@@ -63,7 +63,7 @@ class TransformerDecoder(Decoder[State]):
 
     def forward(self, target: Memory, memories: Memories) -> Tensor:
         x, past = target.states, Grid(target.mask, causal=True)
-        scopes = {name: Grid(memory.mask) for name, memory in memories.items()}
+        scopes = {name: Grid(memory.mask, hints=memory.hints) for name, memory in memories.items()}
         for layer in self.layers:
             x = layer(x, past, cast(Layer, layer).keys(memories), scopes)
         y: Tensor = self.norm(x)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from plait.nn.dropout import dropout
+from plait.nn.guidance import guided
 from plait.nn.memory import Grid, Indices, Scope, Table
 from plait.nn.positions import ROTARY_BASE, sinusoids
 
@@ -94,8 +95,10 @@ class Attend(nn.Module):
         q, k, v = (
             x.unflatten(2, (self.heads, -1)).transpose(1, 2) for x in (queries, keys, values)
         )
-        if q.is_cpu:  # the fused CPU kernel is made for long sequences, and slow on sentences
+        # The fused kernel hides its energies, and on a CPU it is slow on mere sentences.
+        if q.is_cpu or scope.hints is not None:
             energies = torch.add(scope.bias, q @ k.contiguous().mT, alpha=q.shape[-1] ** -0.5)
+            energies = energies if scope.hints is None else guided(energies, scope.hints.mT)
             contexts = energies.softmax(-1).to(v.dtype) @ v
         else:
             contexts = F.scaled_dot_product_attention(q, k, v, scope.bias.to(q.dtype))

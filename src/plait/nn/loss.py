@@ -78,7 +78,7 @@ class _CrossEntropy(torch.autograd.Function):
             right = torch.arange(len(inputs), device=states.device), labels[rows]
             logits = product(inputs, padded.T)
             logits[:, tokens:] = -torch.inf
-            errors = logits.softmax(-1)
+            errors = torch.softmax(logits, -1, out=logits)
             logs[rows] = errors[right].float().clamp_min(1e-30).log()
             errors[right] -= 1 - smoothing  # `scatter_` would copy all of a bfloat16 matrix, twice
             errors -= smoothing / len(weight)

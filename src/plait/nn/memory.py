@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -30,6 +31,7 @@ class Grid:
 
     mask: Tensor  # [batch, keys], true where real
     causal: bool = False
+    hints: Tensor | None = None  # in training: see `Memory`
 
     @cached_property
     def bias(self) -> Tensor:
@@ -66,6 +68,7 @@ class Memory(NamedTuple):
     tokens: Tensor | None = None  # [batch, length]: what a copy head would take from each place
     layers: tuple[Tensor, ...] = ()  # the states after each layer, before any last norm
     voted: Tensor | None = None  # the states, with other hypotheses' votes added
+    hints: Tensor | None = None  # [batch, length, target length]: where each target should look
 
 
 Memories = Mapping[str, Memory]
@@ -76,4 +79,15 @@ def joined(parts: Sequence[Memory]) -> Memory:
     """Memories end to end. One without tokens offers none to copy."""
     tokens = [torch.zeros_like(p.mask).long() if p.tokens is None else p.tokens for p in parts]
     states, masks = [part.states for part in parts], [part.mask for part in parts]
-    return Memory(torch.cat(states, 1), torch.cat(masks, 1), torch.cat(tokens, 1))
+    return Memory(
+        torch.cat(states, 1), torch.cat(masks, 1), torch.cat(tokens, 1), hints=_hints(parts)
+    )
+
+
+def _hints(parts: Sequence[Memory]) -> Tensor | None:
+    """The first that any of the parts has, at its place among them."""
+    lengths = [part.mask.shape[1] for part in parts]
+    for at, part in enumerate(parts):
+        if part.hints is not None:
+            return F.pad(part.hints, (0, 0, sum(lengths[:at]), sum(lengths[at + 1 :])))
+    return None

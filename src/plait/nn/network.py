@@ -16,6 +16,7 @@ from plait.nn.loss import Product, cross_entropy, cross_entropy_with_copying, ex
 from plait.nn.memory import Memory
 from plait.nn.pretrained import AnyBody
 from plait.nn.roles import FEED, feed_of
+from plait.text.corpus import SOURCE
 from plait.text.subwords import END, PAD
 
 Weights = dict[str, Tensor]
@@ -31,6 +32,7 @@ class Batch:
     views: dict[str, Tensor]
     target: Tensor
     size: int  # real target tokens
+    hints: Tensor | None = None  # about the source: see `Memory`
 
 
 class Network(nn.Module):
@@ -85,10 +87,14 @@ class Network(nn.Module):
             self.encoders[list(self.architecture.encoders).index(name)].body = body  # type: ignore[assignment]
         return self
 
-    def encode(self, views: Mapping[str, Tensor], until: str | None = None) -> dict[str, Memory]:
+    def encode(
+        self, views: Mapping[str, Tensor], until: str | None = None, hints: Tensor | None = None
+    ) -> dict[str, Memory]:
         """Every encoder's memory, or those up to and with the one named."""
         tokens = {name: views[name] for name in self.architecture.embedded if name in views}
         given = {name: Memory(self.embedding(ids), ids != PAD, ids) for name, ids in tokens.items()}
+        if hints is not None:
+            given[SOURCE] = given[SOURCE]._replace(hints=hints)
         memories: dict[str, Memory] = {}
         settings = self.architecture.encoders
         for name, encoder in zip(settings, self.encoders, strict=True):
@@ -101,9 +107,11 @@ class Network(nn.Module):
                 break
         return memories
 
-    def forward(self, views: Mapping[str, Tensor], target: Tensor) -> tuple[Tensor, Copies | None]:
+    def forward(
+        self, views: Mapping[str, Tensor], target: Tensor, hints: Tensor | None = None
+    ) -> tuple[Tensor, Copies | None]:
         """The states that predict each target token, [batch, length, width], and its copies."""
-        memories = self.encode(views)
+        memories = self.encode(views, hints=hints)
         previous = nn.functional.pad(target[:, :-1], (1, 0), value=END)
         x = self.embedding(previous.masked_fill(previous == END, self.opening))
         mask = target != PAD
@@ -117,7 +125,7 @@ class Network(nn.Module):
         """The cross-entropy, summed over the batch's real target tokens."""
         target = batch.target.flatten()
         real = (target != PAD).nonzero()[:, 0]
-        states, copies = self(batch.views, batch.target)
+        states, copies = self(batch.views, batch.target, batch.hints)
         states = states.flatten(0, 1).index_select(0, real)
         weight, labels = self.softmax_weight(), torch.searchsorted(self.outputs, target[real])
         if (bias := self.softmax_bias()) is not None:  # the weight of a feature that is always 1

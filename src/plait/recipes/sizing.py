@@ -64,10 +64,11 @@ _SIZES = [
 ]
 _SAMPLE_CHARACTERS = 500_000
 _CPU_EFFICIENCY, _GPU_EFFICIENCY = 0.33, 0.1  # the share of the peak rate that training reaches
-_INT8_GAIN = 1.5  # on float32, over a whole step
+_INT8_GAINS = {"float32": 1.5, "bfloat16": 1.15}  # on each, over a whole step
 _FROZEN_COST = 0.7  # for each weight and token: a forward pass in int8, where training costs 6
 _TUNING_EPOCHS, _TUNING_TOKENS = 20, 50e6  # a budget that affords either fine-tunes an encoder
 _WIDE_RATE = 0.001
+_GUIDANCE = 0.3
 _HOW_IT_LEARNS = "dropout", "learning_rate", "tuned", "tuned_layers", "embeddings"
 _PUBLISHED_SHARDS = 4  # at most: each holds a whole gradient, which is 300 MB for OPUS-MT
 
@@ -117,10 +118,8 @@ def complete(
     views = [view for view in views if view not in trees]
     operations = _operations(budget, hardware) * processes
     given, load = _with_modes(given, init, facts, operations, hardware)
-    # A pretrained model has a few huge features, which would leave no bits for the others.
-    is_pretrained = is_published or _has_pretrained_encoder(given, init)
-    precision = hardware.fastest_floats() if is_pretrained else hardware.fastest_precision()
-    operations *= _INT8_GAIN if precision == "int8" else 1
+    precision = hardware.fastest_floats() if is_published else _precision(given, init, hardware)
+    operations *= _INT8_GAINS[hardware.fastest_floats()] if precision == "int8" else 1
     steps = (budget.steps or 1) * batch * processes
     size, epochs = _afford(facts, operations, steps, len(views), load)
     wear = _clip(math.log2(epochs / 2.5), 0, 3)  # doublings of the passes over the corpus
@@ -176,15 +175,38 @@ def complete(
             encoders = _with_wide_rates(encoders)
         merged["encoders"] = {n: size.part(e, size.encoder_layers) for n, e in encoders.items()}
     merged["decoder"] = size.part(merged["decoder"], size.decoder_layers)
-    if isinstance(merged["copy"], dict) and merged["copy"].get("over"):
+    return tables.check(tables.merge(_aids(merged, wear, is_new=not init), merged), Recipe)
+
+
+def _aids(recipe: Tables, wear: float, is_new: bool) -> Tables:
+    """What helps this wiring learn: hints for new attention, and noise for a copy head."""
+    decoder, copy, aids = recipe["decoder"], recipe["copy"], Tables()
+    if is_new and isinstance(decoder, dict) and decoder.get("kind") == "transformer":
+        aids = {"training": {"guidance": _GUIDANCE}}
+    if isinstance(copy, dict) and copy.get("over"):
         noise = min(1, wear / 1.5)
         copying = {
             "model": {"token_dropout": round(0.15 * noise, 2)},
             "training": {"disguise": round(0.25 * noise, 2)},
             "search": {"skipping": 0.5},
         }
-        merged = tables.merge(copying, merged)
-    return tables.check(merged, Recipe)
+        aids = tables.merge(aids, copying)
+    return aids
+
+
+def _precision(given: Tables, init: Recipe | None, hardware: Hardware) -> str:
+    """Bytes, if the machine favours them and the network can use them."""
+    floats = hardware.fastest_floats()
+    # A pretrained model has a few huge features, which would leave no bits for the others. A
+    # recurrence multiplies in floats, so it would lose more by giving up bfloat16 than it gained.
+    unfit = ["pretrained", "gru"] if floats == "bfloat16" else ["pretrained"]
+    own = msgspec.to_builtins(init) if init else given
+    encoders = (
+        syntax.with_stand_ins(own["encoders"]) if syntax.is_laid_out(own.get("encoders")) else {}
+    )
+    parts = [*encoders.values(), own.get("decoder")]
+    is_unfit = any(isinstance(part, dict) and part.get("kind") in unfit for part in parts)
+    return "int8" if hardware.favours_bytes and not is_unfit else floats
 
 
 def _with_wide_rates(encoders: Tables) -> Tables:
@@ -286,15 +308,6 @@ def _skeleton(recipe: Recipe) -> object:
         for name, table in msgspec.to_builtins(recipe.encoders).items()
     }
     return recipe.vocabulary, shape, encoders, recipe.decoder, recipe.copy
-
-
-def _has_pretrained_encoder(given: Tables, init: Recipe | None) -> bool:
-    if init:
-        return bool(places(init))
-    encoders = given.get("encoders")
-    return syntax.is_laid_out(encoders) and bool(
-        syntax.of_kind(syntax.with_stand_ins(given["encoders"]), "pretrained")
-    )
 
 
 def _has_own_encoders(given: Tables) -> bool:

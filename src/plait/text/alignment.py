@@ -6,7 +6,7 @@ with grow-diag-final-and.
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import chain
 
 import loky
@@ -18,7 +18,8 @@ from thot.common import WordAlignmentMatrix
 
 from plait.cache import digest, remembered
 
-Sentences = Sequence[Sequence[str]]
+Sentences = Sequence[Sequence[Hashable]]
+_Numerals = list[list[str]]
 # For each target word, the place of its source word counted from 1, or 0 for none. And whether
 # sampling ran to its end.
 _OneWay = tuple[list[list[int]], bool]
@@ -59,7 +60,7 @@ def align(
     return links
 
 
-def _numbered(sentences: Sentences, rows: Sequence[int]) -> list[list[str]]:
+def _numbered(sentences: Sentences, rows: Sequence[int]) -> _Numerals:
     """Words as numerals, since Thot splits on spaces and reserves names such as NULL."""
     words = dict.fromkeys(chain.from_iterable(sentences))
     names = {word: str(number) for number, word in enumerate(words)}
@@ -72,7 +73,7 @@ def _sweeps(pairs: int) -> list[int]:
     return [min(_MOST_SWEEPS, sweeps) for sweeps in wanted]
 
 
-def _both_ways(left: Sentences, right: Sentences, threads: int, seconds: float) -> list[_OneWay]:
+def _both_ways(left: _Numerals, right: _Numerals, threads: int, seconds: float) -> list[_OneWay]:
     if threads == 1 or len(left) < _WORTH_A_PROCESS:
         return [_one_way(left, right, seconds / 2), _one_way(right, left, seconds / 2)]
     # Thot holds the interpreter's lock, so the other direction needs a process.
@@ -84,7 +85,7 @@ def _both_ways(left: Sentences, right: Sentences, threads: int, seconds: float) 
         pool.shutdown(kill_workers=True)  # or Ctrl-C would wait for it
 
 
-def _one_way(source: Sentences, target: Sentences, seconds: float) -> _OneWay:
+def _one_way(source: _Numerals, target: _Numerals, seconds: float) -> _OneWay:
     start, planned, done = time.monotonic(), _sweeps(len(source)), [0, 0, 0]
     model = EflomalAlignmentModel()
     model.deterministic = model.emit_training_alignments = True

@@ -92,7 +92,7 @@ def word_states(encoder: Encoder, words: Words, hardware: Hardware) -> Tensor:
     if isinstance(encoder, NeuralSystem):
         found = zip(layer_states(encoder, words.texts), words.spans, strict=True)
         return torch.cat([_means(one.layers[-1:], [spans], [one.spans]) for one, spans in found])
-    precision, pieces = getattr(torch, hardware.fastest_precision()), encoder.tokenize(words.texts)
+    precision, pieces = getattr(torch, hardware.fastest_floats()), encoder.tokenize(words.texts)
     body = encoder.body().requires_grad_(False).to(hardware.device, precision)
     states = torch.empty(len(words), encoder.width, dtype=precision)
 

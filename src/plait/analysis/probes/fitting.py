@@ -135,7 +135,7 @@ def in_batches(rows: Indices, words: Words, size: int) -> list[Indices]:
 def fit(probe: Probe, schedule: Schedule, hardware: Hardware, tick: Tick) -> dict[str, Tensor]:
     """Train the probe in place. Gives the weights that it learned, at full precision."""
     task = probe.task
-    precision = torch.float32 if probe.is_small else getattr(torch, hardware.fastest_precision())
+    precision = torch.float32 if probe.is_small else getattr(torch, hardware.fastest_floats())
     rates = schedule.learning_rate, schedule.weight_decay, schedule.warmup, schedule.cooldown
     optimizer = OptimizerSettings(schedule.optimizer, *rates)
     epochs = list(_epochs(probe, schedule))
