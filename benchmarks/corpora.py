@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import regex
-from measure import lines, remembered, train, write_lines
+from measure import languages, lines, remembered, train, write_lines
 
 from plait.report import Table
 
@@ -22,13 +22,13 @@ LOOP = regex.compile(r"(\p{L}.{0,60}?)\W*(?:\1\W*){3}")  # a phrase four times r
 def first_pairs(corpus: Path, count: int, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for part, end in ("train", count), ("dev", count), ("test", None):
-        for language in corpus.name.split("-")[-2:]:
+        for language in languages(corpus):
             write_lines(folder / f"{part}.{language}", lines(corpus / part, language)[:end])
     return folder
 
 
 def measure(corpus: Path, folder: Path) -> dict[str, Any]:
-    source, target = corpus.name.split("-")[-2:]
+    source, target = languages(corpus)
     result = train(corpus, source, target, folder, "--recipe", "transformer", "--minutes", 5)
     output = lines(folder / "test", target)
     faults = sum(not line.strip() or bool(LOOP.search(line)) for line in output)

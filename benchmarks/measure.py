@@ -10,10 +10,12 @@ import time
 import venv
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import plait
 from plait.formats.lines import read_lines
+from plait.system import Languages
 
 PLAIT = sys.executable, "-m", "plait"
 # For peers. Without these, glibc's allocator costs Eole a fifth of its speed.
@@ -55,6 +57,11 @@ def install(command: str, requirements: Iterable[str], folder: Path) -> dict[str
     return {"command": str(folder / "bin" / command)}
 
 
+def languages(corpus: Path) -> Languages:
+    """From a folder's name, such as `multi30k-de-en`."""
+    return Languages(*corpus.name.split("-")[-2:])
+
+
 def lines(prefix: Path, language: str) -> list[str]:
     """One side of a corpus, gzipped or not."""
     path = prefix.with_name(f"{prefix.name}.{language}")
@@ -73,7 +80,9 @@ def train(corpus: Path, source: str, target: str, folder: Path, *options: object
     # A run that was cut short has no fair time, so it starts again.
     shutil.rmtree(folder / "model.training", ignore_errors=True)
     data = corpus / "train", "--dev", corpus / "dev", "--from", source, "--to", target
-    cost = run([*PLAIT, "train", *data, "-o", model, "--overwrite", *options], folder / "train.log")
+    command = *PLAIT, "train", *data, "-o", model, "--overwrite", *options
+    with TemporaryDirectory() as cache:  # or one run would be spared the work of another
+        cost = run(command, folder / "train.log", env=os.environ | {"PLAIT_CACHE": cache})
     output = plait.load(model).translate(lines(corpus / "test", source))
     write_lines(folder / f"test.{target}", output)
     scores = plait.score(lines(corpus / "test", target), [output], language=target)[0].scores

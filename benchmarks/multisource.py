@@ -2,12 +2,13 @@
 
     python benchmarks/multisource.py DATA [WORK]
 
-DATA holds `multi30k-de-en`. Run it on an idle machine; it takes about two minutes on two cores.
+DATA holds `multi30k-de-en`. Run it on an idle machine; it takes about four minutes on two cores.
 It installs Marian under WORK, and resumes from the results there: delete WORK for a new run.
 """
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import peer_marian
 import peer_text
@@ -19,38 +20,43 @@ from plait.report import Table
 from plait.text.corpus import SOURCE, Corpus
 
 
+def views(corpus: Path, part: str) -> dict[str, list[str]]:
+    """Speed depends only on the second source's length, so the first, backwards, will do."""
+    source = lines(corpus / part, "de")
+    return {SOURCE: source, "second": [" ".join(line.split()[::-1]) for line in source]}
+
+
+def marian(command: str, corpus: Path, steps: int, folder: Path) -> dict[str, Any]:
+    peer_text.prepare(corpus, "de", "en", folder)
+    training, test = (
+        [write_lines(folder / f"{part}-{name}", view) for name, view in views(corpus, part).items()]
+        for part in ("train", "test")
+    )
+    files = *training, folder / "train.en"
+    result = peer_marian.train(command, files, folder / "pieces.model", steps, folder)
+    return result | peer_marian.translate(command, test, folder)
+
+
+def ours(corpus: Path, steps: int, copied: list[str], _: Path) -> dict[str, Any]:
+    reference, training = tables.read("reference"), views(corpus, "train")
+    changes = {
+        "encoders": {name: reference["encoders"][SOURCE] | {"view": name} for name in training},
+        "decoder": reference["decoder"] | {"reads": [{"over": [name]} for name in training]},
+        "copy": {"over": copied},
+    }
+    system, result = steady.train(changes, Corpus(training, lines(corpus / "train", "en")), steps)
+    return result | steady.translate(system, views(corpus, "test"))
+
+
 def table(corpus: Path, work: Path, steps: int) -> Table:
     measured = partial(remembered, work)
-    text = Path(measured("text", partial(peer_text.prepare, corpus, "de", "en"))["folder"])
-    source, target = (lines(corpus / "train", language) for language in ("de", "en"))
-    # Speed depends only on the second source's length, so the first, backwards, will do.
-    views = {SOURCE: source, "second": [" ".join(line.split()[::-1]) for line in source]}
-
-    files = text / "train.de", write_lines(text / "second.de", views["second"]), text / "train.en"
     command = measured("marian-install", peer_marian.install)["command"]
-    marian = measured(
-        "marian", partial(peer_marian.train, command, files, text / "pieces.model", steps)
-    )
-
-    reference = tables.read("reference")
-    changes = {
-        "encoders": {name: reference["encoders"][SOURCE] | {"view": name} for name in views},
-        "decoder": reference["decoder"] | {"reads": [{"over": [name]} for name in views]},
+    runs = {
+        "Marian": measured("marian", partial(marian, command, corpus, steps)),
+        "Plait": measured("plait", partial(ours, corpus, steps, [])),
+        "Plait, with a copy head": measured("copying", partial(ours, corpus, steps, ["second"])),
     }
-    ours = measured("plait-two", lambda _: steady.train(changes, Corpus(views, target), steps)[1])
-    return Table(
-        ["Two sources", "Million weights", "Tokens/s", "Against Marian"],
-        [
-            [
-                name,
-                f"{row['parameters'] / 1e6:.1f}",
-                f"{row['tokens_per_second']:,.0f}",
-                f"{row['tokens_per_second'] / marian['tokens_per_second']:.2f}",
-            ]
-            for name, row in {"Marian": marian, "Plait": ours}.items()
-        ],
-        "lrrr",
-    )
+    return steady.table("Two sources", runs, [runs["Marian"]])
 
 
 if __name__ == "__main__":

@@ -11,8 +11,9 @@ from typing import Any
 
 import measure
 import numpy as np
+import peer_text
 from measure import ALLOCATOR, run
-from steady import WINDOW, steady
+from steady import BEAM, WINDOW, decoded, steady
 
 from plait.system import Machine
 
@@ -37,6 +38,9 @@ _SPEED = {"sync-sgd": True, "workspace": 1000, "shuffle-in-ram": True, "clip-nor
 _OPTIMIZER = {"learn-rate": 0.0014, "lr-warmup": 150, "optimizer-params": [0.9, 0.98, 1e-09]}
 _LOSS = {"label-smoothing": 0.1, "cost-type": "ce-sum", "seed": 1}  # the sum logs its tokens
 _OUTPUT = {"model": "model.npz", "disp-freq": WINDOW, "disp-label-counts": True, "no-reload": True}
+_SEARCH = {"mini-batch": 64, "maxi-batch": 100, "maxi-batch-sort": "src", "normalize": 1}
+_HELD = {"word-penalty": -100, "max-length-factor": 0.85}  # to about `steady.LENGTH` pieces a line
+_BYTES = {"optimize": True, "gemm-type": "packed8"}
 
 
 def train(
@@ -54,3 +58,15 @@ def train(
     rates = [int(tokens.replace(",", "")) / float(seconds) for tokens, seconds in reports]
     weights = [w for w in np.load(folder / "model.npz").values() if w.dtype == np.float32]
     return steady(rates, sum(weight.size for weight in weights))
+
+
+def translate(command: str, files: Sequence[Path], folder: Path) -> dict[str, Any]:
+    """With the model that `train` left, by Marian's own clock, which leaves out loading."""
+    model = {"models": ["model.npz"], "vocabs": ["pieces.spm"] * 3}
+    data = {"input": list(map(str, files)), "output": "output.txt", "no-spm-decode": True}
+    search = {"beam-size": BEAM, "cpu-threads": Machine.find().threads} | _SEARCH | _HELD | _BYTES
+    (folder / "decode.yml").write_text(json.dumps(model | data | search))
+    log = folder / "decode.log"
+    run([command, "decode", "-c", "decode.yml"], log, cwd=folder, env=os.environ | ALLOCATOR)
+    (seconds,) = re.findall(r"Total time: ([\d.]+)s", log.read_text())
+    return decoded(peer_text.lengths(folder), float(seconds))

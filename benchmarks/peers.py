@@ -2,7 +2,7 @@
 
     python benchmarks/peers.py DATA [WORK]
 
-DATA holds `multi30k-de-en`. Run it on an idle machine; it takes about 25 minutes on two cores.
+DATA holds `multi30k-de-en`. Run it on an idle machine; it takes about 12 minutes on two cores.
 It installs Eole under WORK, and resumes from the results there: delete WORK for a new run.
 """
 
@@ -41,22 +41,37 @@ def start_up(model: Path, folder: Path) -> dict[str, Any]:
     }
 
 
+def translating(model: str, speeds: dict[str, Any]) -> Table:
+    peers = {name: speeds[name.replace("plait", "ctranslate2")] for name in speeds}
+    return Table(
+        [model, "Sentences/s", "Against CTranslate2", "One sentence, ms", "Test BLEU"],
+        [
+            [
+                name,
+                f"{row['sentences_per_second']:,.0f}",
+                f"{row['sentences_per_second'] / peers[name]['sentences_per_second']:.2f}",
+                f"{row['milliseconds_alone']:.1f}",
+                f"{row['bleu']:.2f}",
+            ]
+            for name, row in speeds.items()
+        ],
+        "lrrrr",
+    )
+
+
 def tables(corpus: Path, work: Path) -> Iterator[Table]:
     measured, ours = partial(remembered, work), partial(train, corpus, "de", "en")
     command = measured("eole-install", peer_eole.install)["command"]
     eole = measured("eole", partial(peer_eole.train, command, corpus, "de", "en"))
-    quarter = eole["seconds"] / 4 / 60
+    sixth = eole["seconds"] / 6 / 60
     runs = {
         "Eole, reference model": eole,
         "Plait, reference model": measured(
             "reference", lambda f: ours(f, *REFERENCE, peer_eole.STEPS)
         ),
         "The same, beside a busy process": measured("busy", partial(beside_a_busy_process, corpus)),
-        "Plait, a quarter of Eole's time": measured(
-            "quarter", lambda f: ours(f, "--recipe", "transformer", "--minutes", quarter)
-        ),
-        "Plait, --minutes 5": measured(
-            "five", lambda f: ours(f, "--recipe", "transformer", "--minutes", 5)
+        "Plait, a sixth of Eole's time": measured(
+            "sixth", lambda f: ours(f, "--recipe", "transformer", "--minutes", sixth)
         ),
     }
     yield Table(
@@ -75,25 +90,12 @@ def tables(corpus: Path, work: Path) -> Iterator[Table]:
         "lrrrrr",
     )
 
-    model, test = work / "five" / "model", [lines(corpus / "test", side) for side in ("de", "en")]
-    speeds = measured("decoding", partial(decoding.compare, model, *test))
-    peers = {name: speeds[name.replace("plait", "ctranslate2")] for name in speeds}
-    yield Table(
-        ["Translating", "Sentences/s", "Against CTranslate2", "One sentence, ms", "Test BLEU"],
-        [
-            [
-                name,
-                f"{row['sentences_per_second']:,.0f}",
-                f"{row['sentences_per_second'] / peers[name]['sentences_per_second']:.2f}",
-                f"{row['milliseconds_alone']:.1f}",
-                f"{row['bleu']:.2f}",
-            ]
-            for name, row in speeds.items()
-        ],
-        "lrrrr",
-    )
+    test = [lines(corpus / "test", side) for side in ("de", "en")]
+    for name in "reference", "sixth":
+        compare = partial(decoding.compare, work / name / "model", *test)
+        yield translating(name, measured(f"decoding-{name}", compare))
 
-    waits = measured("start-up", partial(start_up, model))
+    waits = measured("start-up", partial(start_up, work / "reference" / "model"))
     yield Table(["Command", "Seconds"], [[name, f"{s:.2f}"] for name, s in waits.items()], "lr")
 
 

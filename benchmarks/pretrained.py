@@ -24,8 +24,9 @@ import transformers
 from tabulate import tabulate
 
 from plait.formats.lines import read_lines
-from plait.neural.batches import Column, Examples
+from plait.neural.batches import Examples
 from plait.neural.borrowed import Borrowed
+from plait.neural.columns import Column
 from plait.neural.feeds import inputs
 from plait.neural.hardware import Hardware, Workers, tune_memory
 from plait.neural.recipe import Recipe

@@ -29,7 +29,7 @@ def ours(corpus: Path, steps: int, depth: int, _: Path) -> dict[str, Any]:
     }
     pairs = Corpus({SOURCE: lines(corpus / "train", "de")}, lines(corpus / "train", "en"))
     system, result = steady.train(changes, pairs, steps)
-    return result | steady.translate(system, lines(corpus / "test", "de"))
+    return result | steady.translate(system, {SOURCE: lines(corpus / "test", "de")})
 
 
 def table(corpus: Path, work: Path, steps: int) -> Table:
@@ -46,24 +46,7 @@ def table(corpus: Path, work: Path, steps: int) -> Table:
         "Plait, conditional GRU": measured("plait-conditional", partial(ours, corpus, steps, 2)),
         "Eole, no input feeding": measured("eole-unfed", partial(eole, steps, False)),
     }
-
-    def speed(row: dict[str, Any], key: str) -> list[str]:
-        return [f"{row[key]:,.0f}", f"{row[key] / max(peer[key] for peer in peers.values()):.2f}"]
-
-    return Table(
-        ["GRU", "Million weights", "Tokens/s", "Ratio", "Sentences/s", "Ratio", "Pieces a line"],
-        [
-            [
-                name,
-                f"{row['parameters'] / 1e6:.1f}",
-                *speed(row, "tokens_per_second"),
-                *speed(row, "sentences_per_second"),
-                f"{row['length']:.1f}",
-            ]
-            for name, row in runs.items()
-        ],
-        "lrrrrrr",
-    )
+    return steady.table("GRU", runs, list(peers.values()))
 
 
 if __name__ == "__main__":

@@ -8,22 +8,18 @@ It installs Thot under WORK, and resumes from the results there: delete WORK for
 
 import argparse
 import json
-import os
 import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
-from unittest import mock
 
 from corpora import first_pairs
-from measure import install, lines, remembered, run, train, write_lines
+from measure import install, languages, lines, remembered, run, train, write_lines
 
 import plait
 from plait.report import Table
 from plait.smt.codec import Codec
-from plait.system import Languages
 from plait.text.languages import lower
 
 THOT = ["sil-machine[thot]==1.9.3"]
@@ -39,10 +35,6 @@ COLUMNS = {
 }
 
 
-def languages(corpus: Path) -> Languages:
-    return Languages(*corpus.name.split("-")[-2:])
-
-
 def lower_bleu(corpus: Path, output: list[str]) -> float:
     """Thot writes no capitals, so both are scored in lower case."""
     target = languages(corpus).target
@@ -52,10 +44,8 @@ def lower_bleu(corpus: Path, output: list[str]) -> float:
 
 
 def ours(corpus: Path, recipe: str, folder: Path, *options: str) -> dict[str, Any]:
-    """With an empty cache, or one system would be spared the work that another has done."""
-    with TemporaryDirectory() as cache, mock.patch.dict(os.environ, PLAIT_CACHE=cache):
-        given = "--recipe", recipe, "--minutes", MINUTES, *options
-        return train(corpus, *languages(corpus), folder, *given)
+    given = "--recipe", recipe, "--minutes", MINUTES, *options
+    return train(corpus, *languages(corpus), folder, *given)
 
 
 def compared(corpus: Path, recipe: str, folder: Path) -> dict[str, Any]:

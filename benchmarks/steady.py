@@ -18,7 +18,8 @@ from plait.neural.learner import NeuralLearner
 from plait.neural.team import Team
 from plait.nn.search import search
 from plait.recipes import sizing, tables
-from plait.system import Budget, Job, Languages, Machine
+from plait.report import Table
+from plait.system import Budget, Job, Languages, Machine, Views
 from plait.text.corpus import Corpus
 from plait.text.subwords import END, UNKNOWN
 
@@ -61,7 +62,7 @@ def train(changes: tables.Tables, corpus: Corpus, steps: int) -> tuple[Any, dict
     }
 
 
-def translate(trained: Any, source: list[str]) -> dict[str, Any]:
+def translate(trained: Any, views: Views) -> dict[str, Any]:
     """Time text to text, with no pruning and `LENGTH` pieces a line, as the peers are held to."""
     lengths: list[int] = []
 
@@ -74,7 +75,30 @@ def translate(trained: Any, source: list[str]) -> dict[str, Any]:
         lengths.extend(len(ranked[0].tokens) for ranked in found)
         return found
 
+    trained.propose_from({name: column[:1] for name, column in views.items()})  # loads the kernels
     with mock.patch.object(system, "search", held):
         start = time.perf_counter()
-        trained.translate(source, BEAM)
+        trained.propose_from(views, BEAM)
         return decoded(lengths, time.perf_counter() - start)
+
+
+def table(title: str, runs: dict[str, dict[str, Any]], peers: list[dict[str, Any]]) -> Table:
+    """A ratio is to the fastest of the peers."""
+
+    def speed(row: dict[str, Any], key: str) -> list[str]:
+        return [f"{row[key]:,.0f}", f"{row[key] / max(peer[key] for peer in peers):.2f}"]
+
+    return Table(
+        [title, "Million weights", "Tokens/s", "Ratio", "Sentences/s", "Ratio", "Pieces a line"],
+        [
+            [
+                name,
+                f"{row['parameters'] / 1e6:.1f}",
+                *speed(row, "tokens_per_second"),
+                *speed(row, "sentences_per_second"),
+                f"{row['length']:.1f}",
+            ]
+            for name, row in runs.items()
+        ],
+        "lrrrrrr",
+    )
