@@ -50,3 +50,9 @@ def test_a_replayed_step_equals_the_usual_one_to_the_bit(positions, style):
 def test_a_step_that_needs_more_than_the_kernels_is_not_recorded(fusion):
     decoder = quantized(fusion)
     assert replayed(decoder) is decoder
+
+
+def test_the_keys_of_a_token_are_counted_to_the_byte():
+    decoder, mask = Replay(quantized("sum")), torch.ones(1, 1, dtype=torch.bool)
+    memories = {"a": Memory(torch.zeros(1, 1, 64), mask), "b": Memory(torch.zeros(1, 1, 32), mask)}
+    assert decoder.key_bytes == decoder.start(memories, 1).stores.keys.nbytes

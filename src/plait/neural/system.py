@@ -120,7 +120,7 @@ class NeuralSystem(Part):
             ]
 
         most = (_CPU_TOKENS if self.hardware.is_cpu else _GPU_TOKENS) // width
-        batches = _batches(lengths, most, self._workers.count)
+        batches = _batches(lengths, min(most, self._predictor.most_tokens), self._workers.count)
         results: list[list[Candidate]] = [[] for _ in range(lengths.shape[1])]
         for rows, translations in zip(batches, self._workers.map(translate, batches), strict=True):
             for row, candidates in zip(rows.tolist(), translations, strict=True):

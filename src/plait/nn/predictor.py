@@ -1,5 +1,6 @@
 """A trained network, as search sees it: a function to call at each position."""
 
+import sys
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -18,6 +19,8 @@ Found = tuple[Scores, Indices]  # what a `Step` gives
 
 
 class Predictor(nn.Module):
+    most_tokens = sys.maxsize  # of a view, past which a batch gets slower
+
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network.requires_grad_(False)

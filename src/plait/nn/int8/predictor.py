@@ -8,6 +8,9 @@ from plait.nn.memory import Indices
 from plait.nn.network import Network
 from plait.nn.predictor import Found, Predictor
 
+_CACHE_BYTES = 8 << 20  # for a thread's keys, which every step reads
+_LEAST_TOKENS = 640  # in a batch: with fewer, the weights would be read for too few rows
+
 
 class Int8Predictor(Predictor):
     """Runs on the leaves' twins. With a decoder that is on a tape, a step never makes a tensor."""
@@ -16,6 +19,8 @@ class Int8Predictor(Predictor):
         super().__init__(network)
         twins.quantize(self)
         self._parts: tuple[Any, Any, Any] = network.embedding, network.decoder, self.top
+        if type(network.decoder) is Replay:  # others spend too long in Python for small batches
+            self.most_tokens = max(_CACHE_BYTES // network.decoder.key_bytes, _LEAST_TOKENS)
 
     def step(self, state: Any, at: int, parents: Indices, tokens: Indices, count: int) -> Found:
         embedding, decoder, top = self._parts

@@ -48,6 +48,7 @@ class Replay(Decoder[State]):
             x = _standing_in(layer, recorder)(x, PAST, keys, scopes, _Cache(recorder, 2 * depth))
         self.tape = recorder.finish(_standing_in(decoder.norm, recorder)(x))
         self.features, self.head_size = recorder.features, recorder.head_size
+        self.key_bytes = 4 * decoder.width * next(numbers)  # with values, for a token of each view
 
     def forward(self, target: Memory, memories: Memories) -> Tensor:
         return self.decoder.forward(target, memories)
