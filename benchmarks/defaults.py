@@ -1,8 +1,8 @@
-"""What `plait train` gives with nothing set but its time, and Eole with twice that time.
+"""What `plait train` gives with nothing set but its time, and Eole with an hour.
 
     python benchmarks/defaults.py DATA [WORK] [--only RUN]...
 
-Run it on an idle machine; it takes two and a half hours. It resumes from the results under WORK.
+Run it on an idle machine; it takes an hour and three quarters. It resumes from the results under WORK.
 """
 
 import argparse
@@ -19,9 +19,8 @@ from plait.report import Table
 
 RUNS = {
     "multi30k-5": ("multi30k-de-en", "--minutes", 5),
-    "multi30k-30": ("multi30k-de-en", "--minutes", 30),
     "ofis-20": ("ofis-br-fr", "--minutes", 20, "--with", "apertium:br-fr"),
-    "tatoeba-30": ("tatoeba-en-tr", "--minutes", 30),
+    "tatoeba-18": ("tatoeba-en-tr", "--minutes", 18),
 }
 EOLE, EOLE_CORPUS, EOLE_MINUTES = "eole-tatoeba-60", "tatoeba-en-tr", 60
 
