@@ -2,7 +2,7 @@
 
     python benchmarks/defaults.py DATA [WORK] [--only RUN]...
 
-Run it on an idle machine; it takes an hour and three quarters. It resumes from the results under WORK.
+Run it on an idle machine; it takes about 105 minutes. It resumes from the results under WORK.
 """
 
 import argparse

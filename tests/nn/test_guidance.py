@@ -36,6 +36,23 @@ def test_a_target_token_shares_the_weight_among_its_links():
     assert hints[1].tolist() == [[0, 0.25], [0.5, 0], [0, 0.25]]
 
 
+@pytest.mark.parametrize(
+    ("budget", "length", "pairs"),
+    [
+        (Budget(minutes=0.5), 9, 30_000),
+        (Budget(minutes=0.5), 99, 1_200),
+        (Budget(minutes=3.2), 9, 32_000),
+        (Budget(minutes=3.9), 9, 32_000),
+        (Budget(steps=1_700), 9, 34_000),
+    ],
+)
+def test_the_pairs_aligned_follow_the_budget_and_their_length(budget, length, pairs, monkeypatch):
+    monkeypatch.setattr("plait.neural.hints.align", lambda source, *_: source)
+    column = Column([[[3] * length] * 40_000])
+    job = Job(None, None, Machine(1), budget, 1, None, None, None)
+    assert len(Hints.find(column, column, 1.0, job).links) == pairs
+
+
 @pytest.mark.parametrize(("most", "rows"), [(1000, 300), (100, 100)])
 def test_hints_link_the_tokens_that_translate_each_other(most, rows, monkeypatch):
     monkeypatch.setattr("plait.neural.hints._MOST_PAIRS", most)

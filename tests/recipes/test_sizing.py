@@ -52,6 +52,8 @@ def test_only_a_new_transformer_decoder_is_guided():
     assert new.layer_guidance * new.decoder.layers == pytest.approx(0.3)
     assert not sizing.complete({}, *setting, init=new).layer_guidance
     assert not sizing.complete(tables.read("gru"), *setting).layer_guidance
+    named = {"encoders": {"source": {"name": "any"}}}
+    assert not sizing.complete(tables.merge(tables.read("bert"), named), *setting).layer_guidance
     with pytest.raises(PlaitError, match="only a Transformer decoder takes"):
         sizing.check(tables.merge(tables.read("gru"), {"training": {"guidance": 0.3}}), None)
 

@@ -42,7 +42,8 @@ class NeuralLearner:
         target = Column(subwords.target.encode_in_chunks(corpus.target, threads))
         examples = Examples(views, target, feeds)
         if recipe.layer_guidance and SOURCE in views:
-            examples.hints = Hints.find(views[SOURCE], target, recipe.layer_guidance, job)
+            find = partial(Hints.find, views[SOURCE], target, recipe.layer_guidance, job)
+            examples.hints = self.team.follow(find)
         count = min(recipe.training.shards, threads) if self.hardware.is_cpu else 1
         with Workers(count, threads // count) as workers, borrowed.remembering(recipe):
             network, device = self._network(checkpoint, examples, job.seed), self.hardware.device

@@ -181,7 +181,8 @@ def complete(
 def _aids(recipe: Tables, wear: float, is_new: bool) -> Tables:
     """What helps this wiring learn: hints for new attention, and noise for a copy head."""
     decoder, copy, aids = recipe["decoder"], recipe["copy"], Tables()
-    if is_new and isinstance(decoder, dict) and decoder.get("kind") == "transformer":
+    is_transformer = isinstance(decoder, dict) and decoder.get("kind") == "transformer"
+    if is_new and is_transformer and _embeds_source(recipe["encoders"]):
         aids = {"training": {"guidance": _GUIDANCE}}
     if isinstance(copy, dict) and copy.get("over"):
         noise = min(1, wear / 1.5)
@@ -192,6 +193,13 @@ def _aids(recipe: Tables, wear: float, is_new: bool) -> Tables:
         }
         aids = tables.merge(aids, copying)
     return aids
+
+
+def _embeds_source(encoders: Any) -> bool:
+    """Whether any reads the source in Plait's own subwords, which are what is aligned."""
+    return syntax.is_laid_out(encoders) and any(
+        e.get("view") == SOURCE and e.get("kind") != "pretrained" for e in encoders.values()
+    )
 
 
 def _precision(given: Tables, init: Recipe | None, hardware: Hardware) -> str:
