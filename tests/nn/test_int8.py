@@ -74,11 +74,11 @@ def test_rotation_makes_products_depend_on_distance_alone(width):
 
 
 @pytest.mark.parametrize("causal", [False, True])
-@pytest.mark.parametrize("length", [1, 16, 37])
-def test_attention_over_a_grid(length, causal):
+@pytest.mark.parametrize(("length", "width"), [(1, 96), (16, 32), (37, 96), (6, 128), (7, 160)])
+def test_attention_over_a_grid(length, width, causal):
     mask = torch.rand(3, length) < (2 if causal else 0.7)  # a join leaves holes
     mask[:, 0] = True
-    arguments = *torch.randn(3, length, 3 * 96).chunk(3, -1), Grid(mask, causal)
+    arguments = *torch.randn(3, length, 3 * width).chunk(3, -1), Grid(mask, causal)
     attend = leaves.Attend(heads=2)
     torch.testing.assert_close(
         twins.Attend(attend)(*arguments), attend(*arguments), atol=1e-4, rtol=0
@@ -102,6 +102,19 @@ def test_top(tokens, count):
     np.testing.assert_allclose(scores, top(states, count)[0], atol=0.15)
     np.testing.assert_allclose(scores, np.take_along_axis(exact, ids, 1), atol=0.15)
     assert all(len(set(row)) == count for row in ids)
+
+
+@pytest.mark.parametrize("count", [1, 7, 15, 16, 17])
+@pytest.mark.parametrize("layout", ["random", "tied", "one lane"])
+def test_the_few_best_tokens_are_the_head_of_the_whole_ranking(count, layout):
+    weight, states = torch.randn(400, 64) / 4, torch.randn(50, 64)
+    if layout == "tied":
+        weight = weight[torch.randint(3, (400,))]
+    elif layout == "one lane":
+        weight[::16] *= 10
+    top = twins.Top(leaves.Top(weight))
+    for few, whole in zip(top(states, count), top(states, 400), strict=True):
+        np.testing.assert_array_equal(few, whole[:, :count])
 
 
 _EXTREMES = """

@@ -56,3 +56,8 @@ def test_the_keys_of_a_token_are_counted_to_the_byte():
     decoder, mask = Replay(quantized("sum")), torch.ones(1, 1, dtype=torch.bool)
     memories = {"a": Memory(torch.zeros(1, 1, 64), mask), "b": Memory(torch.zeros(1, 1, 32), mask)}
     assert decoder.key_bytes == decoder.start(memories, 1).stores.keys.nbytes
+
+
+def test_a_step_reuses_the_room_of_results_that_it_has_finished_with():
+    residual, projected, rotated, context = 64, 3 * 64, 2 * 64, 64
+    assert Replay(quantized("sum")).features <= 2 * (residual + projected + rotated + context)

@@ -1,4 +1,6 @@
-"""The int8 inner loops. Each treats every row on its own, so no result depends on the batch."""
+"""The inner loops of a layer. Each treats a row on its own, so no result depends on the batch."""
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +13,6 @@ from plait.nn.int8.vectors import (
     PANEL,
     coarse_dot,
     dot,
-    exp,
     largest,
     load,
     maximum,
@@ -22,7 +23,6 @@ from plait.nn.int8.vectors import (
     store,
     total,
 )
-from plait.nn.memory import Indices
 
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.int8]
@@ -50,6 +50,10 @@ def aligned(size: int) -> Bytes:
     """Room for so many bytes. A load that straddles cache lines costs double."""
     spare = np.empty(size + 64, np.int8)
     return spare[-spare.ctypes.data % 64 :][:size]
+
+
+def aligned_floats(*shape: int) -> Floats:
+    return aligned(4 * math.prod(shape)).view(np.float32).reshape(shape)
 
 
 @kernel
@@ -81,10 +85,14 @@ def multiply(
 
     They are coarse if all are below 128.
     """
-    sums = np.empty((len(inputs), PANEL), np.int32)
+    sums = np.empty((4, PANEL), np.int32)
     floor = splat(0.0 if relu else -np.inf)
+    ahead = packed.shape[1] // BLOCK  # bytes of the next panel that each row fetches
     for panel in range(len(packed)):
+        start = panel * PANEL
         for r in range(0, len(out), 4):
+            for k in range(r * ahead, (r + 4) * ahead, 64):
+                prefetch(packed, panel + 1, k)
             a = b = c = d = no_sums()
             if is_coarse:
                 for k in range(0, inputs.shape[1], 8):
@@ -98,21 +106,17 @@ def multiply(
                     b = dot(inputs, r + 1, k, packed, panel, b)
                     c = dot(inputs, r + 2, k, packed, panel, c)
                     d = dot(inputs, r + 3, k, packed, panel, d)
-            store(sums, r, 0, a)
-            store(sums, r + 1, 0, b)
-            store(sums, r + 2, 0, c)
-            store(sums, r + 3, 0, d)
-        start = panel * PANEL
-        for r in range(len(out)):
+            store(sums, 0, 0, a)
+            store(sums, 1, 0, b)
+            store(sums, 2, 0, c)
+            store(sums, 3, 0, d)
             for j in range(start, min(start + PANEL, out.shape[1]), LANES):
-                y = (load(sums, r, j - start) - load(columns, 1, j)) * load(columns, 0, j)
-                y = y * splat(scales[r])
-                if len(columns) > 2:
-                    y += load(columns, 2, j)
-                y = maximum(y, floor)
-                if len(onto):
-                    y += load(onto, r, j)
-                store(out, r, j, y)
+                scale, excess = load(columns, 0, j), load(columns, 1, j)
+                bias = load(columns, 2, j) if len(columns) > 2 else splat(0)
+                for i in range(r, min(r + 4, len(out))):
+                    y = (load(sums, i - r, j - start) - excess) * scale
+                    y = maximum(y * splat(scales[i]) + bias, floor)
+                    store(out, i, j, y + load(onto, i, j) if len(onto) else y)
 
 
 @kernel
@@ -185,157 +189,3 @@ def rotate(x: Floats, waves: Floats, out: Floats) -> None:
                 first, second = x[r, head + j], x[r, head + half + j]
                 out[r, head + j] = first * cosine - second * sine
                 out[r, head + half + j] = second * cosine + first * sine
-
-
-@kernel
-def attend(
-    queries: Floats,
-    keys: Floats,
-    values: Floats,
-    slots: Indices,
-    lengths: Indices,
-    owners: Indices,
-    heads: int,
-    out: Floats,
-) -> None:
-    """Scaled dot-product attention of each query over the keys that a `Table` gives it."""
-    size = queries.shape[1] // heads
-    scale = np.float32(size**-0.5)
-    weights = np.empty((heads, slots.shape[1] + LANES), np.float32)
-    for r in range(len(queries)):
-        group = owners[r]
-        length = lengths[group]
-        coming = owners[min(r + 1, len(queries) - 1)]
-        for t in range(length):
-            slot, next_slot = slots[group, t], slots[coming, t]
-            if next_slot != slot:  # the processor cannot guess these rows
-                for j in range(0, keys.shape[1], LANES):
-                    prefetch(keys, next_slot, j)
-                    prefetch(values, next_slot, j)
-            for head in range(heads):
-                energy = splat(0)
-                for j in range(head * size, (head + 1) * size, LANES):
-                    energy += load(queries, r, j) * load(keys, slot, j)
-                weights[head, t] = total(energy) * scale
-        for head in range(heads):
-            share = splat(exponentiate(weights, head, length))
-            for j in range(head * size, (head + 1) * size, LANES):
-                context = splat(0)
-                for t in range(length):
-                    context += splat(weights[head, t]) * load(values, slots[group, t], j)
-                store(out, r, j, context * share)
-
-
-@kernel
-def aim(
-    queries: Floats,
-    tastes: Floats,
-    keys: Floats,
-    values: Floats,
-    clues: Floats,
-    owners: Indices,
-    energies: Floats,
-    out: Floats,
-) -> None:
-    """Fill `energies`, [queries, heads, places], and `out` with contexts if there are `values`."""
-    _, heads, places = energies.shape
-    size = queries.shape[1] // heads
-    scale = splat(size**-0.5)
-    for r in range(len(queries)):
-        first = owners[r] * places
-        for head in range(heads):
-            peak = np.float32(-np.inf)
-            for t in range(places):
-                energies[r, head, t] = -np.inf
-                if clues[r * places + t, 0]:
-                    energy = splat(0)
-                    for j in range(head * size, (head + 1) * size, LANES):
-                        energy += load(queries, r, j) * load(keys, first + t, j)
-                    liking = load(tastes, r, head * LANES) * load(clues, r * places + t, 0)
-                    energies[r, head, t] = total(energy * scale + liking)
-                    peak = max(peak, energies[r, head, t])
-            if len(values):
-                mass = np.float32(0)
-                for t in range(places):
-                    energies[r, head, t] = np.exp(energies[r, head, t] - peak)
-                    mass += energies[r, head, t]
-                for j in range(head * size, (head + 1) * size, LANES):
-                    context = splat(0)
-                    for t in range(places):
-                        context += splat(energies[r, head, t]) * load(values, first + t, j)
-                    store(out, r, j, context * splat(1 / mass))
-
-
-@kernel
-def exponentiate(x: Floats, row: int, length: int) -> float:
-    """Make `x[row, :length]` its softmax, but for the factor given. Needs `LANES` to spare."""
-    store(x, row, length, splat(-np.inf))
-    peak, mass = _peak(x, row, length), splat(0)
-    for t in range(0, length, LANES):
-        chances = exp(load(x, row, t) - splat(peak))
-        store(x, row, t, chances)
-        mass += chances
-    share: float = np.float32(1) / total(mass)
-    return share
-
-
-@kernel
-def top(
-    x: Floats,
-    packed: Bytes,
-    columns: Floats,
-    tokens: int,
-    others: int,
-    copied: Indices,
-    odds: Floats,
-    scores: Floats,
-    ids: Indices,
-) -> None:
-    """Fill `scores` and `ids` with the best of each row's log-softmax over `tokens` outputs.
-
-    If there are `odds`, the tokens `copied` are mixed in, and may be among so many `others`.
-    """
-    logits = np.empty((min(BLOCK, len(x)), columns.shape[1] + others + LANES), np.float32)
-    nothing, count = np.empty((0, 0), np.float32), scores.shape[1]
-    for first in range(0, len(x), BLOCK):
-        block = x[first : first + BLOCK]
-        linear(block, nothing, packed, columns, False, nothing, logits)
-        for r in range(len(block)):
-            i = first + r
-            for start in range(tokens, tokens + others + 1, LANES):
-                store(logits, r, start, splat(-np.inf))
-            store(logits, r, tokens + others, splat(-np.inf))
-            peak, mass = _peak(logits, r, tokens), splat(0)
-            for start in range(0, tokens, LANES):
-                mass += exp(load(logits, r, start) - splat(peak))
-            softmax = normalizer = peak + np.log(total(mass))
-            for t in range(odds.shape[1]):
-                if odds[i, t] > -20:
-                    token, extra = copied[i, t], softmax + odds[i, t]
-                    logits[r, token] = np.logaddexp(logits[r, token], extra)
-                    normalizer = np.logaddexp(normalizer, extra)
-            for place in range(count):
-                scores[i, place], ids[i, place] = -np.inf, 0
-            for start in range(0, tokens + others, LANES):
-                if largest(load(logits, r, start)) > scores[i, count - 1]:
-                    for token in range(start, start + LANES):
-                        place = count
-                        while place and logits[r, token] > scores[i, place - 1]:
-                            place -= 1
-                            if place + 1 < count:
-                                scores[i, place + 1] = scores[i, place]
-                                ids[i, place + 1] = ids[i, place]
-                        if place < count:
-                            scores[i, place], ids[i, place] = logits[r, token], token
-            for place in range(count):
-                scores[i, place] -= normalizer
-
-
-@kernel
-def _peak(x: Floats, row: int, length: int) -> float:
-    """The largest of `x[row, :length]`, which minus infinity follows."""
-    peak = splat(-np.inf)
-    for j in range(0, length, LANES):
-        peak = maximum(peak, load(x, row, j))
-    result: float = largest(peak)
-    return result

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from plait.nn.decoder import Layer, TransformerDecoder
-from plait.nn.int8.kernels import Floats, aligned
+from plait.nn.int8.kernels import Floats, aligned_floats
 from plait.nn.int8.tape import PAST, ROWS, Lineage, Recorder, Stores, Unrecordable, play
 from plait.nn.memory import Indices, Memories, Memory
 from plait.nn.positions import ROTARY_BASE, waves
@@ -58,8 +58,8 @@ class Replay(Decoder[State]):
         pairs = (pair for layer in usual.keys for read in layer for pair in read)
         keys = [half.numpy().reshape(-1, width) for pair in pairs for half in pair]
         slots, lengths, owners = zip(*(usual.scopes[name] for name in self.memories), strict=True)
-        past = _floats(2 * len(usual.caches), capacity, width)
-        work = _floats(ROWS * self.features)
+        past = aligned_floats(2 * len(usual.caches), capacity, width)
+        work = aligned_floats(ROWS * self.features)
         stores = Stores(past, _stacked(keys), _stacked(list(slots)), np.stack(lengths), work)
         return State(stores, Lineage(usual.ancestors, owners[0]))
 
@@ -71,7 +71,8 @@ class Replay(Decoder[State]):
         """As `step`, on [hypotheses, width]."""
         first, state.size = state.size, state.size + len(parents)
         if state.size > state.stores.past.shape[1]:
-            past = np.pad(state.stores.past, ((0, 0), (0, state.size), (0, 0)))
+            past = aligned_floats(len(state.stores.past), 2 * state.size, self.decoder.width)
+            past[:, :first] = state.stores.past[:, :first]
             state.stores = state.stores._replace(past=past)
         turns = waves(state.lineage.ancestors.shape[1], 1, self.head_size, ROTARY_BASE)
         out, *lineage = play(self.tape, state.stores, x, turns, state.lineage, parents, first)
@@ -102,10 +103,6 @@ def _standing_in(module: Any, recorder: Recorder) -> Any:
     other = copy.copy(module)
     other._modules = {name: _standing_in(one, recorder) for name, one in module._modules.items()}
     return other
-
-
-def _floats(*shape: int) -> Floats:
-    return aligned(4 * int(np.prod(shape))).view(np.float32).reshape(shape)
 
 
 def _stacked(arrays: list[Any]) -> Any:

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from plait.jit import kernel
-from plait.nn.int8.kernels import Bytes, Floats, aligned, attend, linear, normalize, rotate, swish
+from plait.nn.int8.attention import attend
+from plait.nn.int8.kernels import Bytes, Floats, aligned, linear, normalize, rotate, swish
 from plait.nn.int8.vectors import LANES, PANEL, load, store
 from plait.nn.memory import Indices
 
@@ -23,6 +24,7 @@ _LINEAR, _NORM, _SWISH, _ROTATE, _STORE, _ATTEND = range(6)
 # A call reads `width` features from `offset` on, of the result at `source` that is `whole` wide.
 _READS = "kind", "source", "whole", "offset", "width", "result", "outputs"
 _OTHERS = "onto", "packed", "panels", "columns", "kinds", "gain", "relu", "keys", "memory", "heads"
+_PLACES = "source", "onto", "result"
 _CALL = np.dtype([(name, np.int64) for name in (*_READS, *_OTHERS)])
 
 
@@ -57,7 +59,7 @@ class Recorder:
     """Its methods stand in for the leaves. Their results are blank, and known by their storage."""
 
     def __init__(self) -> None:
-        self.features = self.head_size = 0  # of all the results; of rotary positions
+        self.features = self.head_size = 0  # of the results held at once; of rotary positions
         self._calls: list[dict[str, int]] = []
         self._results: dict[int, tuple[int, Tensor]] = {}
         self._packed: list[Bytes] = [np.zeros(0, np.int8)]
@@ -99,9 +101,24 @@ class Recorder:
     def finish(self, last: Tensor) -> Tape:
         if self._whole(last) != self._calls[-1]["result"]:
             raise Unrecordable
+        self._share_places()
         rows = [tuple(call.get(name, 0) for name in (*_READS, *_OTHERS)) for call in self._calls]
         packed = np.concatenate(self._packed, out=aligned(sum(map(len, self._packed))))
         return Tape(np.array(rows, _CALL), packed, np.concatenate(self._floats))
+
+    def _share_places(self) -> None:
+        """Move each result to the first gap among those still needed, to keep them all in cache."""
+        operands = [{n: c[n] for n in _PLACES if c.get(n, NONE) != NONE} for c in self._calls]
+        last_use = {place: at for at, some in enumerate(operands) for place in some.values()}
+        live, self.features = {0: (0, self._calls[0]["result"])}, 0
+        for at, (call, some) in enumerate(zip(self._calls, operands, strict=True)):
+            start = 0
+            for first, stop in sorted(live.values()):
+                start = stop if start + call["outputs"] > first else start
+            live[call["result"]] = start, start + call["outputs"]
+            self.features = max(self.features, start + call["outputs"])
+            call |= {name: live[place][0] for name, place in some.items()}
+            live = {place: span for place, span in live.items() if last_use[place] > at}
 
     def _call(self, kind: int, x: Tensor, **given: int) -> Tensor:
         source, whole = self._find(x)

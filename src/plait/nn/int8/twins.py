@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from plait.nn import layers, leaves
 from plait.nn.decoder import TransformerDecoder
-from plait.nn.int8 import kernels
+from plait.nn.int8 import attention, kernels, softmax
 from plait.nn.int8.kernels import Floats
 from plait.nn.int8.replay import replayed
 from plait.nn.int8.tape import Recorder, Unrecordable
@@ -111,7 +111,7 @@ class Attend(Twin):
         table = scope.table(queries.shape[1]) if isinstance(scope, Grid) else scope
         out = np.empty(queries.shape, np.float32)
         rows = out.reshape(-1, out.shape[-1])
-        kernels.attend(_rows(queries), _rows(keys), _rows(values), *table, self.heads, rows)
+        attention.attend(_rows(queries), _rows(keys), _rows(values), *table, self.heads, rows)
         return torch.from_numpy(out)
 
     def record(
@@ -141,7 +141,7 @@ class Aim(Twin):
         energies = np.empty((batch * length, self.heads, places), np.float32)
         out = np.empty((batch * length, queries.shape[-1]), np.float32)
         found = _rows(keys), _rows(keys)[:0] if values is None else _rows(values)
-        kernels.aim(_rows(queries), _rows(tastes), *found, _rows(clues), owners, energies, out)
+        attention.aim(_rows(queries), _rows(tastes), *found, _rows(clues), owners, energies, out)
         result = torch.from_numpy(energies if values is None else out)
         return torch.unflatten(result, 0, (batch, length))
 
@@ -149,7 +149,9 @@ class Aim(Twin):
 class Top(Twin):
     def __init__(self, twin: leaves.Top) -> None:
         super().__init__()
-        self.weight = *_packed(twin), len(twin.weight), twin.others
+        packed, columns = _packed(twin)
+        self.weight = packed, columns, len(twin.weight), twin.others
+        self.outputs = columns.shape[1] + twin.others
 
     def __call__(
         self, states: Tensor, count: int, copies: leaves.Copies | None = None
@@ -162,7 +164,8 @@ class Top(Twin):
         shape = len(states), count
         scores, ids = np.empty(shape, np.float32), np.empty(shape, np.int64)
         tokens, odds = (x.numpy() for x in copies) if copies else (ids, _NOTHING)
-        kernels.top(states, *self.weight, tokens, odds, scores, ids)
+        logits = softmax.room(len(states), self.outputs)
+        softmax.top(states, *self.weight, tokens, odds, logits, scores, ids)
         return scores, ids
 
 

@@ -202,6 +202,33 @@ largest = _across(_larger)
 total = _across(lambda builder, x, y: builder.fadd(x, y))
 
 
+@intrinsic
+def exceeding(_: Any, vector: Any, limit: Any) -> Typed:
+    """How many lanes are above the limit."""
+
+    def code(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        above = builder.fcmp_ordered(">", args[0], _spread(builder, args[1], LANES))
+        return builder.ctpop(builder.bitcast(above, _I16))
+
+    return types.uint16(Floats, types.float32), code
+
+
+@intrinsic
+def totals(_: Any, a: Any, b: Any, c: Any, d: Any) -> Typed:
+    """A vector that starts with the `total` of each of four, for the price of two."""
+
+    def code(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        def fold(x: Any, y: Any, run: int) -> Any:
+            halves = ([i for i in range(2 * LANES) if i // run % 2 == half] for half in (0, 1))
+            return builder.fadd(*(_pick(builder, x, half, y) for half in halves))
+
+        x = fold(fold(args[0], args[1], 8), fold(args[2], args[3], 8), 4)
+        x = fold(x, x, 2)
+        return fold(x, x, 1)
+
+    return Floats(Floats, Floats, Floats, Floats), code
+
+
 def _exp(builder: Any, x: Any) -> Any:
     """e to the power of floats that are at most 80, to about five digits."""
     power = _larger(builder, builder.fmul(x, _FLOATS(1.442695041)), _FLOATS(-100.0))

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from plait.jit import kernel
-from plait.nn.int8.kernels import Floats, exponentiate
+from plait.nn.int8.kernels import Floats
+from plait.nn.int8.softmax import exponentiate
 from plait.nn.int8.vectors import LANES, load, sigmoid, splat, store, tanh, total
 from plait.nn.memory import Indices
 
