@@ -2,7 +2,7 @@
 
     python benchmarks/defaults.py DATA [WORK] [--only RUN]...
 
-Run it on an idle machine; it takes about 105 minutes. It resumes from the results under WORK.
+Run it on an idle machine; it takes about 150 minutes. It resumes from the results under WORK.
 """
 
 import argparse
@@ -19,8 +19,9 @@ from plait.report import Table
 
 RUNS = {
     "multi30k-5": ("multi30k-de-en", "--minutes", 5),
+    "multi30k-30": ("multi30k-de-en", "--minutes", 30),
     "ofis-20": ("ofis-br-fr", "--minutes", 20, "--with", "apertium:br-fr"),
-    "tatoeba-18": ("tatoeba-en-tr", "--minutes", 18),
+    "tatoeba-30": ("tatoeba-en-tr", "--minutes", 30),
 }
 EOLE, EOLE_CORPUS, EOLE_MINUTES = "eole-tatoeba-60", "tatoeba-en-tr", 60
 
