@@ -11,7 +11,6 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
 
 import plait
 from plait.cli import main
@@ -56,10 +55,21 @@ def data(need: Callable[[object, str], None]) -> Path:
     return folder
 
 
+@pytest.fixture(scope="session")
+def gpu():
+    import torch  # only after OMP_WAIT_POLICY is set
+
+    if not torch.cuda.is_available():
+        pytest.skip("there is no CUDA GPU")
+    return "cuda"
+
+
 @pytest.fixture(scope="module")
 def browser(need):
     chromium = shutil.which("chromium") or shutil.which("google-chrome")
     need(chromium, "the page is tested in Chromium, which is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

@@ -284,3 +284,11 @@ def test_the_pages_draw_their_figures_and_keep_names_as_text(browser, texts, mod
         assert [each.get_attribute("class") for each in page.locator("figure").all()] == kinds
         assert "<b>new</b>" in page.locator("figure").first.inner_text()
         assert page.locator("b").count() == 0
+
+
+def test_a_gpu_finds_the_same_likeness(gpu, texts, models):
+    found, wanted = (
+        plait.analyze_rsa(texts[0], *models, worst=100, device=device).whole.models["other"]
+        for device in (gpu, "cpu")
+    )
+    assert found == pytest.approx(wanted, abs=0.01)

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 import torch
+from msgspec.structs import replace
 
 import plait
 from plait.neural.borrowed import Borrowed
@@ -148,15 +149,32 @@ def test_stepping_equals_teacher_forcing_with_syntax(name, int8, toy, encoders):
     assert_stepping_equals_teacher_forcing(network, padded, int8)
 
 
+@pytest.fixture(scope="module")
+def train(toy, encoders, udpipe):
+    def train(name, folder, device="cpu"):
+        knowledge = [f"dictionary:{toy.dictionary}"] if name == "alone" else []
+        recipe, encoder, has_tree = SYNTAX.get(name, (name, None, False))
+        knowledge += [f"encoder:{encoders.bert.parent}/{encoder}"] * bool(encoder)
+        knowledge += [f"tree:{udpipe}"] * has_tree
+        steps = 8 if name in SYNTAX else 30
+        return toy.train(folder, recipe=recipe, knowledge=knowledge, steps=steps, device=device)
+
+    return train
+
+
 @pytest.fixture(scope="module", params=[*PLAIN, *SYNTAX])
-def trained(request, toy, encoders, udpipe, tmp_path_factory):
+def trained(request, train, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param) / "model"
-    knowledge = [f"dictionary:{toy.dictionary}"] if request.param == "alone" else []
-    recipe, encoder, has_tree = SYNTAX.get(request.param, (request.param, None, False))
-    knowledge += [f"encoder:{encoders.bert.parent}/{encoder}"] * bool(encoder)
-    knowledge += [f"tree:{udpipe}"] * has_tree
-    steps = 8 if request.param in SYNTAX else 30
-    return toy.train(folder, recipe=recipe, knowledge=knowledge, steps=steps), folder
+    return train(request.param, folder), folder
+
+
+@pytest.mark.parametrize("name", [*PLAIN, *SYNTAX])
+def test_what_a_gpu_trained_is_about_as_sure_of_itself_on_a_cpu(name, gpu, train, toy, tmp_path):
+    train(name, tmp_path / "model", gpu)
+    lines = [source for source, _ in toy.unseen[:30]]
+    here, there = (plait.load(tmp_path / "model", device=d).propose(lines) for d in (gpu, "cpu"))
+    ratios = [a[0].confidence / b[0].confidence for a, b in zip(here, there, strict=True)]
+    assert np.median(ratios) == pytest.approx(1, abs=0.1)
 
 
 def test_a_translation_does_not_depend_on_its_batch(trained, toy):
@@ -188,14 +206,26 @@ class Nobody:
         return lambda *_: None
 
 
+@pytest.fixture(params=["cpu", "gpu"])
+def learner(request):
+    """Gives a recipe's learner. On a GPU it trains in the fastest floats."""
+    if request.param == "cpu":
+        return lambda recipe: NeuralLearner(recipe, CPU, Team())
+    gpu = Hardware.find(request.getfixturevalue("gpu"))
+    precision = gpu.fastest_floats()
+    return lambda r: NeuralLearner(
+        replace(r, training=replace(r.training, precision=precision)), gpu, Team()
+    )
+
+
 @pytest.mark.parametrize("name", WIRINGS)
-def test_a_task_that_needs_the_second_view_is_learned_from_it(name, toy, tmp_path):
+def test_a_task_that_needs_the_second_view_is_learned_from_it(name, learner, toy, tmp_path):
     chance = random.Random(0)
     hints = [" ".join(chance.sample("abcdefgh", 2)) for _ in range(600)]
     corpus = Corpus({"source": ["say it"] * 600, "hint": hints}, [h.upper() for h in hints])
     place = Languages("en", "en"), corpus, Machine(2)
     job = Job(*place, Budget(steps=80), 1, tmp_path, lambda _: {"none": 0}, Nobody())
-    system = NeuralLearner(recipe_for(name, toy, ["hint"]), CPU, Team()).learn(corpus, job).system
+    system = learner(recipe_for(name, toy, ["hint"])).learn(corpus, job).system
 
     def accuracy(hints):
         found = system.propose_from({"source": corpus.source, "hint": hints})
@@ -214,7 +244,9 @@ def test_a_task_that_needs_the_second_view_is_learned_from_it(name, toy, tmp_pat
         ("transformer", None),
     ],
 )
-def test_a_task_that_needs_the_tree_is_learned_only_with_it(name, encoder, toy, encoders, tmp_path):
+def test_a_task_that_needs_the_tree_is_learned_only_with_it(
+    name, encoder, learner, toy, encoders, tmp_path
+):
     """The text is always the same, and the translation is the word at the centre of its tree."""
     words, has_tree = ["hund", "haus", "vogel", "baum"], name != "bert"
     centres = random.Random(0).choices(words, k=200)
@@ -223,7 +255,7 @@ def test_a_task_that_needs_the_tree_is_learned_only_with_it(name, encoder, toy, 
     place = Languages("de", "de"), corpus, Machine(2)
     job = Job(*place, Budget(steps=100), 1, tmp_path, lambda _: {"none": 0}, Nobody())
     recipe = syntactic_recipe(name, encoder, has_tree, toy, encoders)
-    found = NeuralLearner(recipe, CPU, Team()).learn(corpus, job).system.propose_from(views)
+    found = learner(recipe).learn(corpus, job).system.propose_from(views)
     accuracy = np.mean([a[0].text == b for a, b in zip(found, centres, strict=True)])
     assert accuracy == 1 if has_tree else accuracy < 0.35
 

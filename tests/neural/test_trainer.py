@@ -79,11 +79,13 @@ def test_a_non_finite_loss_is_skipped_and_then_stops_the_run(make):
 def test_orthogonalize_evens_out_singular_values(shape):
     torch.manual_seed(0)
     u, _, v = torch.linalg.svd(torch.randn(shape), full_matrices=False)
-    result = orthogonalize(u * torch.logspace(2, 0.7, 32) @ v)
+    matrix = u * torch.logspace(2, 0.7, 32) @ v
+    result, same, zeros = orthogonalize(torch.stack([matrix, matrix / 1024, 0 * matrix]))
     values = (u.T @ result @ v.T).diagonal()
     assert values.min() > 0.6
     assert values.max() < 1.4
-    assert not orthogonalize(torch.zeros(shape)).any()
+    torch.testing.assert_close(same, result)
+    assert not zeros.any()
 
 
 @pytest.mark.parametrize(
@@ -96,4 +98,28 @@ def test_schedule(step, done, rate):
 
 @pytest.mark.parametrize("size", [1e-30, 1e-20, 1e-13, 1e-9])
 def test_a_vanishing_gradient_is_not_blown_up(size):
-    assert orthogonalize(size * torch.randn(32, 16)).abs().max() <= 1.1
+    assert orthogonalize(size * torch.randn(1, 32, 16)).abs().max() <= 1.1
+
+
+@pytest.mark.parametrize("kind", ["adam", "muon"])
+def test_a_gpu_takes_over_a_cpus_run_and_makes_the_same_updates(kind, gpu):
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(*(Linear(8, 8, norm=True, bias=True) for _ in range(4)))
+    for layer in model:
+        layer.weight.data.normal_(0, 0.3)
+    model[3].learning_rate = 0.001
+    settings, batches = OptimizerSettings(kind, 0.01, 0.1, 1, 0.5), torch.randn(4, 2, 30, 8)
+
+    def train(device, batches, state=None):
+        own = copy.deepcopy(model).to(device)
+        with Workers(1) as workers:
+            place = torch.float32, workers, Team(), 1
+            trainer = Trainer(own, lambda b: (own(b.x) - 1).square().sum(), settings, *place)
+            if state:
+                trainer.restore(state)
+            for shards in batches.to(device):
+                trainer.step([Points(x) for x in shards], 0)
+        return trainer.state()
+
+    taken_over = train(gpu, batches[2:], train("cpu", batches[:2]))
+    torch.testing.assert_close(taken_over, train("cpu", batches), atol=2e-3, rtol=0)

@@ -1,6 +1,7 @@
 """AdamW and Muon, on float32 master copies of weights that may be held in bfloat16."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
@@ -38,19 +39,23 @@ class OptimizerSettings(Settings, frozen=True):
 
 
 class Optimizer(ABC):
-    """Updates one parameter, so that threads can share out a model's."""
+    """Updates a stack of parameters of one shape. Each of its tensors has a row for each."""
 
     MOMENTS: ClassVar[int]
 
-    def __init__(self, parameter: nn.Parameter, gradient: Tensor, precision: torch.dtype) -> None:
-        self.master = parameter.data.clone(memory_format=torch.contiguous_format)
+    def __init__(
+        self, parameters: Sequence[nn.Parameter], gradient: Tensor, precision: torch.dtype
+    ) -> None:
+        self.master = torch.stack([parameter.data for parameter in parameters])
         self.gradient = gradient.view_as(self.master)
-        parameter.data = self.working = parameter.data.to(precision, copy=True)
+        self.working = self.master.to(precision, copy=True)
+        for parameter, row in zip(parameters, self.working, strict=True):
+            parameter.data = row
         self.moments = self.master.new_zeros(self.MOMENTS, *self.master.shape)
 
     def update(self, count: int, rate: float, decay: float, scale: float) -> None:
         """Make update number `count`, from the gradient times `scale`."""
-        if decay and self.master.ndim > 1:
+        if decay and self.master.ndim > 2:  # not gains or biases
             self.master.mul_(1 - rate * decay)
         self._move(self.gradient.mul_(scale), count, rate)
         self.working.copy_(self.master)
@@ -89,24 +94,29 @@ class Muon(Optimizer):
         momentum = self.moments[0].lerp_(gradient, 1 - _MOMENTUM)
         nesterov = gradient.lerp_(momentum, _MOMENTUM).to(self._floats)
         update = gradient.copy_(orthogonalize(nesterov))
-        size = update.flatten().dot(update.flatten()).div(update.numel()).sqrt().clamp_min(1e-12)
+        size = _norms(update).div(update[0].numel() ** 0.5).clamp_min(1e-12)
         self.master.addcdiv_(update, size, value=-rate * _UPDATE_SIZE)
 
 
 def orthogonalize(x: Tensor) -> Tensor:
-    """Push a matrix's singular values towards one, by Newton-Schulz iteration."""
-    tall = x.shape[0] > x.shape[1]
+    """Push the singular values of a stack of matrices towards one, by Newton-Schulz iteration."""
+    tall = x.shape[1] > x.shape[2]
 
     def gram_of(x: Tensor) -> Tensor:
-        return x.T @ x if tall else x @ x.T
+        return x.mT @ x if tall else x @ x.mT
 
     # The Gram matrix bounds the largest singular value far more tightly than `x` itself does.
     gram = gram_of(x)
-    bound = gram.float().square().sum().sqrt().clamp_min(1e-15)  # below that, squares vanish
-    x, gram = x * bound.rsqrt(), gram / bound
+    bound = _norms(gram.float()).clamp_min(1e-15)  # below that, squares vanish
+    x, gram = x * bound.rsqrt().to(x.dtype), gram / bound.to(x.dtype)
     for index, (a, b, c) in enumerate(_POLYNOMIALS):
         gram = gram_of(x) if index else gram
-        factor = torch.addmm(gram, gram, gram, beta=b, alpha=c)
-        factor.diagonal().add_(a)
+        factor = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
+        factor.diagonal(0, 1, 2).add_(a)
         x = x @ factor if tall else factor @ x
     return x
+
+
+def _norms(matrices: Tensor) -> Tensor:
+    norms: Tensor = torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True)
+    return norms

@@ -1,15 +1,15 @@
 """One update of any model that has a loss."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Generic, Protocol, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from plait.errors import PlaitError
 from plait.neural.hardware import Workers
-from plait.neural.optimizer import Adam, Muon, OptimizerSettings
+from plait.neural.optimizer import Adam, Muon, Optimizer, OptimizerSettings
 from plait.neural.team import Team
 from plait.nn.dropout import dropping
 from plait.nn.leaves import Linear
@@ -23,6 +23,15 @@ class Sized(Protocol):
     @property
     def size(self) -> int:
         """How many predictions the batch's loss is a sum over."""
+
+
+class _Treatment(NamedTuple):
+    """What parameters must share to be updated as one stack."""
+
+    kind: type[Optimizer]
+    rate: float
+    decay: float
+    alike: object
 
 
 AnyBatch = TypeVar("AnyBatch", bound=Sized)
@@ -57,18 +66,25 @@ class Trainer(Generic[AnyBatch]):
             if (rate := getattr(module, "learning_rate", None)) is not None
             for parameter in module.parameters()
         }
-        usual = settings.learning_rate, settings.weight_decay
-        self.rates = [own.get(parameter, usual) for parameter in self.parameters.values()]
-        sizes = [parameter.numel() for parameter in self.parameters.values()]
-        self.gradient = torch.zeros(sum(sizes), device=next(model.parameters()).device)
         hidden = {module.weight for module in model.modules() if isinstance(module, Linear)}
-        hidden -= own.keys()
+        hidden = hidden - own.keys() if settings.kind == "muon" else set()
+        usual, device = (
+            (settings.learning_rate, settings.weight_decay),
+            next(model.parameters()).device,
+        )
+        stacks: dict[_Treatment, list[str]] = {}
+        for name, parameter in self.parameters.items():
+            # A CPU's threads share out single parameters. A GPU's time goes on the number of calls.
+            alike = name if device.type == "cpu" else parameter.shape
+            kind = Muon if parameter in hidden else Adam
+            stacks.setdefault(_Treatment(kind, *own.get(parameter, usual), alike), []).append(name)
+        self.treatments, self.stacks = list(stacks), list(stacks.values())
+        sizes = [sum(self.parameters[name].numel() for name in names) for names in self.stacks]
+        self.gradient = torch.zeros(sum(sizes), device=device)
         self.optimizers = [
-            (Muon if settings.kind == "muon" and parameter in hidden else Adam)(
-                parameter, gradient, precision
-            )
-            for parameter, gradient in zip(
-                self.parameters.values(), self.gradient.split(sizes), strict=True
+            treatment.kind([self.parameters[name] for name in names], gradient, precision)
+            for (treatment, names), gradient in zip(
+                stacks.items(), self.gradient.split(sizes), strict=True
             )
         ]
         self.largest_first = sorted(range(len(sizes)), key=lambda index: -sizes[index])
@@ -80,18 +96,21 @@ class Trainer(Generic[AnyBatch]):
         An update whose loss or gradient is not finite is skipped, and counts for nothing.
         """
 
-        def differentiate(index: int) -> tuple[float, Sequence[Tensor]]:
+        def differentiate(index: int) -> tuple[float, Weights]:
             with dropping(self.seed, self.steps, self.team.rank, index):
                 loss = self.loss(batches[index])
             parameters = list(self.parameters.values())
-            return loss.item(), torch.autograd.grad(loss, parameters, materialize_grads=True)
+            found = torch.autograd.grad(loss, parameters, materialize_grads=True)
+            return loss.item(), dict(zip(self.parameters, found, strict=True))
 
         losses, gradients = zip(*self.workers.map(differentiate, range(len(batches))), strict=True)
 
         def gather(index: int) -> None:
-            total = self.optimizers[index].gradient.copy_(gradients[0][index])
-            for other in gradients[1:]:
-                total += other[index]
+            rows = self.optimizers[index].gradient.unbind()
+            first, *others = ([some[name] for name in self.stacks[index]] for some in gradients)
+            torch._foreach_copy_(rows, first)
+            for other in others:
+                torch._foreach_add_(rows, other)
 
         self.workers.share(gather, self.largest_first)
         self.team.add_up(self.gradient)
@@ -111,7 +130,7 @@ class Trainer(Generic[AnyBatch]):
         scale = _CLIP / max(norm, _CLIP) / size
 
         def update(index: int) -> None:
-            rate, decay = self.rates[index]
+            _, rate, decay, _ = self.treatments[index]
             self.optimizers[index].update(self.updates, rate * share, decay, scale)
 
         self.workers.share(update, self.largest_first)
@@ -119,7 +138,7 @@ class Trainer(Generic[AnyBatch]):
 
     def weights(self) -> Weights:
         """A copy of the model's state at full precision, on the CPU."""
-        masters = dict(zip(self.parameters, (o.master for o in self.optimizers), strict=True))
+        masters = {name: optimizer.master[row] for name, optimizer, row in self._rows()}
         if not math.isfinite(sum(master.sum().item() for master in masters.values())):
             raise self.diverged()
         state = self.model.state_dict() | masters
@@ -128,15 +147,19 @@ class Trainer(Generic[AnyBatch]):
     def state(self) -> Weights:
         """Everything that `restore` needs."""
         state = {f"weights/{name}": tensor for name, tensor in self.weights().items()}
-        for name, optimizer in zip(self.parameters, self.optimizers, strict=True):
-            state[f"moments/{name}"] = optimizer.moments.cpu()
+        for name, optimizer, row in self._rows():
+            state[f"moments/{name}"] = optimizer.moments[:, row].contiguous().cpu()
         return state | {"counts": torch.tensor([self.steps, self.updates, self.skipped])}
 
     def restore(self, state: Weights) -> None:
-        for name, optimizer in zip(self.parameters, self.optimizers, strict=True):
-            optimizer.working.copy_(optimizer.master.copy_(state[f"weights/{name}"]))
-            optimizer.moments.copy_(state[f"moments/{name}"])
+        for name, optimizer, row in self._rows():
+            optimizer.working[row] = optimizer.master[row] = state[f"weights/{name}"]
+            optimizer.moments[:, row] = state[f"moments/{name}"]
         self.steps, self.updates, self.skipped = state["counts"].tolist()
+
+    def _rows(self) -> Iterator[tuple[str, Optimizer, int]]:
+        for names, optimizer in zip(self.stacks, self.optimizers, strict=True):
+            yield from ((name, optimizer, row) for row, name in enumerate(names))
 
     def diverged(self) -> PlaitError:
         return PlaitError(
