@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import sys
 import time
-import venv
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +17,7 @@ from plait.formats.lines import read_lines
 from plait.system import Languages
 
 PLAIT = sys.executable, "-m", "plait"
+PEER_PYTHON = "python3.11"  # Eole and Marian have no builds for Plait's
 # For peers. Without these, glibc's allocator costs Eole a fifth of its speed.
 ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "4000000000", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
 
@@ -52,7 +52,7 @@ def remembered(work: Path, name: str, job: Callable[[Path], dict[str, Any]]) -> 
 
 def install(command: str, requirements: Iterable[str], folder: Path) -> dict[str, Any]:
     """A peer pins its own versions of many libraries, so it gets an environment to itself."""
-    venv.create(folder, with_pip=True)
+    subprocess.run([PEER_PYTHON, "-m", "venv", folder], check=True)
     run([folder / "bin" / "pip", "install", *requirements], folder / "pip.log")
     return {"command": str(folder / "bin" / command)}
 

@@ -14,14 +14,13 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from splits import PARTS, Pairs, Splits, digest, save
 
 import plait
 
 Settings = dict[str, Any]
-Key = TypeVar("Key")
 
 # Plait's own way of training, which gets far more from a minute than the papers' ways do.
 FAST: Settings = {
@@ -127,7 +126,7 @@ class Lab:
         with ThreadPoolExecutor(self.workers) as threads:
             list(threads.map(self._do, waiting))
 
-    def best(self, runs: Mapping[Key, Run]) -> Key:
+    def best[Key](self, runs: Mapping[Key, Run]) -> Key:
         """The finished run with the highest BLEU and chrF on dev. A dry lab takes the last."""
         if self.dry:
             return list(runs)[-1]

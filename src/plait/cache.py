@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, AnyStr
+from typing import Any
 
 import msgspec
 import platformdirs
@@ -40,9 +40,9 @@ def digest(*values: Any) -> str:
     return hashed.hexdigest()[:32]
 
 
-def remembered(
-    name: str, keys: Sequence[str], compute: Callable[[list[int]], Sequence[tuple[AnyStr, float]]]
-) -> list[AnyStr]:
+def remembered[Content: (bytes, str)](
+    name: str, keys: Sequence[str], compute: Callable[[list[int]], Sequence[tuple[Content, float]]]
+) -> list[Content]:
     """The text or bytes for each key, from the store called `name`, or else `compute` on its rows.
 
     A result with no confidence at all is not stored.

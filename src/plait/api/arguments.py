@@ -5,7 +5,6 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import TypeVar
 
 Place = str | PathLike[str]  # a file or a folder
 Places = Place | Sequence[Place]
@@ -18,9 +17,7 @@ SEED = 1
 STUDY_METRIC = "chrf"
 WORST = 30.0  # percent of a treebank's sentences
 
-_One = TypeVar("_One")
 
-
-def several(given: Place | Sequence[_One]) -> list[_One]:
+def several[One](given: Place | Sequence[One]) -> list[One]:
     """A list, where one string or path stands for a list of one."""
     return [given] if isinstance(given, str | PathLike) else list(given)  # type: ignore[list-item]

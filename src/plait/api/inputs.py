@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from plait.api.arguments import Outputs, Place, Text, several
 from plait.errors import PlaitError
@@ -13,8 +13,6 @@ from plait.formats.lines import read_lines
 from plait.metrics.cautions import cautions
 from plait.metrics.texts import Texts
 from plait.text.languages import primary
-
-Result = TypeVar("Result")
 
 FILE_NAME = re.compile(r".*\.\w+|\S*/\S*")  # only to choose the more helpful of two errors
 NAMELESS = re.compile(r"/dev/stdin|/(dev|proc/\w+)/fd/\d+")  # a pipe, as from the shell's <(...)
@@ -43,7 +41,7 @@ class Inputs:
     runs: int
     encoding: str
 
-    def by_system(self, results: list[Result]) -> list[list[Result]]:
+    def by_system[Result](self, results: list[Result]) -> list[list[Result]]:
         """Each system's repeated runs, from one result for each output. Empty without repeats."""
         starts = range(0, len(results), self.runs) if self.runs > 1 else []
         return [results[start : start + self.runs] for start in starts]

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 from lxml import etree
 
 from plait.errors import PlaitError
 from plait.formats.lines import open_bytes
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 MAX_ENTITY = 200  # characters: an entity may stand for a name, but not multiply the file's size

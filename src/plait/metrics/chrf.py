@@ -40,7 +40,7 @@ class Chrf(Metric, frozen=True):
 
     def reduce(self, totals: Array) -> Array:
         matches, found, wanted = np.split(totals, 3, axis=-1)
-        orders = ((found > 0) & (wanted > 0)).sum(axis=-1)
+        orders = ((found > 0) & (wanted > 0)).sum(axis=-1, dtype=np.float64)
         precision = ratio(ratio(matches, found).sum(axis=-1), orders)
         recall = ratio(ratio(matches, wanted).sum(axis=-1), orders)
         weight = self.beta**2

@@ -80,9 +80,9 @@ def _command() -> str:
     if command := shutil.which(name):
         return command
     raise PlaitError(
-        f"COMET needs the command {name}, which was not found. In an environment of its own, run "
-        f"pip install unbabel-comet 'setuptools<81'\nThen set {COMMAND_VARIABLE} to that "
-        "environment's bin/comet-score."
+        f"COMET needs the command {name}, which was not found. In an environment of its own, with "
+        "Python 3.12 or older, run pip install unbabel-comet torch==2.13.0 'setuptools<81'\n"
+        f"Then set {COMMAND_VARIABLE} to that environment's bin/comet-score."
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import msgspec
 import numpy as np
@@ -12,8 +12,6 @@ from plait.metrics.texts import Case, Columns, Texts
 from plait.metrics.tokenizers import FOR_ANY_SCRIPT, Tokenizer
 
 Array = NDArray[np.float64]
-Sentence = TypeVar("Sentence", bound=Sequence[str])
-Value = TypeVar("Value")
 
 
 class Metric(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -98,7 +96,7 @@ class MeanMetric(Metric, frozen=True):
         return 100 * totals[..., 0] / totals[..., 1]
 
 
-def pairwise(
+def pairwise[Sentence: Sequence[str], Value](
     measure: Callable[[Sentence, Sentence], Value],
     references: Sequence[Sequence[Sentence]],
     outputs: Sequence[Sequence[Sentence]],
@@ -110,7 +108,7 @@ def pairwise(
     )
 
 
-def best_of(
+def best_of[Sentence: Sequence[str]](
     measure: Callable[[Sentence, Sentence], float],
     references: Sequence[Sequence[Sentence]],
     outputs: Sequence[Sequence[Sentence]],

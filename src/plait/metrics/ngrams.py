@@ -56,8 +56,8 @@ def _block(columns: list[Column], references: int, outputs: int, order: int, poo
     for n in range(order):
         keys, gram = np.unique(gram * base + tokens[place + n], return_inverse=True)
         row_of_gram = row_of_gram[keys // base]
-        counts = np.bincount(column[place] * len(keys) + gram, minlength=width * len(keys))
-        counts = counts.reshape(width, len(keys)).astype(np.int32)
+        flat = np.bincount(column[place] * len(keys) + gram, minlength=width * len(keys))
+        counts = flat.reshape(width, len(keys)).astype(np.int32)
         wanted, found = counts[:references], counts[-outputs:]
         present, firsts = np.unique(row_of_gram, return_index=True)
         for index, limit in enumerate([wanted.max(axis=0)] if pooled else wanted):

@@ -8,15 +8,11 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import torch
 
 from plait.errors import PlaitError
 from plait.system import Machine
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -100,12 +96,14 @@ class Workers:
         self._start = partial(ThreadPoolExecutor, count, "plait", _confine, (threads_each,))
         self._pool = self._start()
 
-    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    def map[Task, Result](
+        self, work: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> list[Result]:
         if self._process != os.getpid():  # a forked child inherits the pool, but not its threads
             self._process, self._pool = os.getpid(), self._start()
         return list(self._pool.map(work, tasks))
 
-    def share(self, work: Callable[[Task], object], tasks: Sequence[Task]) -> None:
+    def share[Task](self, work: Callable[[Task], object], tasks: Sequence[Task]) -> None:
         """Get through many small tasks, each worker taking the next as it comes free."""
         queue = iter(tasks)
         self.map(lambda _: [work(task) for task in queue], range(self.count))

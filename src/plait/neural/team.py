@@ -4,15 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import torch
 import torch.distributed as distributed
 from torch import Tensor
 
 from plait.errors import PlaitError
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Team:
             distributed.all_reduce(tensor)
         return tensor
 
-    def follow(self, decide: Callable[[], Value]) -> Value:
+    def follow[Value](self, decide: Callable[[], Value]) -> Value:
         """Have the leader run `decide`, and give everyone its result or its error."""
         if self.size == 1:
             return decide()

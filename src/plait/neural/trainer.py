@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -34,10 +34,7 @@ class _Treatment(NamedTuple):
     alike: object
 
 
-AnyBatch = TypeVar("AnyBatch", bound=Sized)
-
-
-class Trainer(Generic[AnyBatch]):
+class Trainer[AnyBatch: Sized]:
     """Each worker takes the gradient of whole batches, then updates its share of the weights.
 
     A module with a `learning_rate` learns by Adam at that peak rate, with no weight decay. A

@@ -6,7 +6,7 @@ before it. It draws no random weights: `Network.initialize` does, for each modul
 """
 
 from abc import ABC, abstractmethod
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 import msgspec
 from torch import Tensor, nn
@@ -14,8 +14,6 @@ from torch import Tensor, nn
 from plait.nn.memory import Indices, Memories, Memory
 from plait.nn.reads import ReadSettings
 from plait.settings import Settings
-
-State = TypeVar("State")
 
 FEED = ".feed"  # no view has this name
 
@@ -74,7 +72,7 @@ class DecoderSettings(Settings, frozen=True, tag_field="kind"):
         return tuple(name for read in self.reads for name in read.over)
 
 
-class Decoder(nn.Module, ABC, Generic[State]):
+class Decoder[State](nn.Module, ABC):
     """Whole sequences for training; start and step for search. Its output is `Shape.width` wide."""
 
     @abstractmethod

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -14,7 +14,6 @@ from plait.formats.lines import read_lines
 from plait.settings import Settings
 
 Tables = dict[str, Any]
-Checked = TypeVar("Checked", bound=Settings)
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
@@ -68,7 +67,7 @@ def merge(under: Tables, over: Tables) -> Tables:
     return merged
 
 
-def check(tables: Tables, kind: type[Checked], at: str = "") -> Checked:
+def check[Checked: Settings](tables: Tables, kind: type[Checked], at: str = "") -> Checked:
     """The settings that complete tables describe. `at` is where they stand in the recipe."""
     try:
         return msgspec.convert(tables, kind)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -38,9 +38,6 @@ class RunErrors:
     name: str
     counts: dict[str, tuple[float, float]]
     change: dict[str, tuple[float, float] | None]
-
-
-Row = TypeVar("Row", bound=SystemErrors | RunErrors)
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,7 +94,9 @@ class ErrorCounts:
         return "\n\n".join([*map(str, self.tables()), "\n".join(self.method())])
 
 
-def _table(corner: str, rows: Sequence[Row], cell: Callable[[Row, str], str]) -> Table:
+def _table[Row: SystemErrors | RunErrors](
+    corner: str, rows: Sequence[Row], cell: Callable[[Row, str], str]
+) -> Table:
     return Table(
         [corner, *(name.replace("_", " ").capitalize() for name in COLUMNS)],
         [[row.name, *(cell(row, name) for name in COLUMNS)] for row in rows],

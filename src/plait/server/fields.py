@@ -1,7 +1,7 @@
 """What a request asks for, whether it comes as JSON, form fields or query parameters."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl
 
 import msgspec
@@ -13,7 +13,6 @@ from plait.server.access import Access
 from plait.server.limits import Refusal, TooLarge
 
 Code = Annotated[str, msgspec.Meta(max_length=35)]
-Asked = TypeVar("Asked", bound=msgspec.Struct)
 
 _MOST_FIELDS = limits.TEXTS + 100
 
@@ -41,7 +40,7 @@ class Document(Pair):
     file: Any
 
 
-async def read(request: Request, kind: type[Asked], access: Access) -> Asked:
+async def read[Asked: msgspec.Struct](request: Request, kind: type[Asked], access: Access) -> Asked:
     """The checked fields, if the key is among them. Unknown ones are ignored."""
     try:
         fields = _gathered(_unquoted(request.scope["query_string"])) | await _body(request)

@@ -6,14 +6,12 @@ from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from plait.server import limits
 from plait.server.limits import Busy
 from plait.system import Candidate, Reader, System, Views
 from plait.text.corpus import SOURCE
-
-Result = TypeVar("Result")
 
 _BATCH_CHARACTERS = 20_000  # past this a batch is no faster, and its first request waits longer
 _TURN = 200  # sentences of a file at a time
@@ -37,7 +35,7 @@ class Queue:
         self._runner: asyncio.Task[None] | None = None
         self._expected, self._due, self._all_here = 0, 0.0, asyncio.Event()
 
-    async def ask(
+    async def ask[Result](
         self, work: Callable[..., list[Result]], texts: Sequence[str], *options: Hashable
     ) -> list[Result]:
         """`work(texts, *options)`, which must give one result for each text."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -17,9 +17,6 @@ from plait.smt.forest import Translations
 from plait.smt.model import Model
 from plait.smt.recipe import FEATURES, MAX_BEAM, StatisticalRecipe, Weights
 from plait.system import Candidate, Machine, Part, Views
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 LONGEST = 250  # tokens: a longer sentence is translated a part at a time
 
@@ -64,7 +61,9 @@ class StatisticalSystem(Part):
             raise PlaitError(f"The beam and the n-best size must be from 1 to {MAX_BEAM}.")
         return self.map(lambda text: self._propose(text, beam, count), views[self.recipe.view])
 
-    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, work: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]:
         """Do some work on each item, using every thread."""
         batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
         if min(len(batches), self.machine.threads) <= 1:

@@ -4,15 +4,13 @@ import io
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Literal, TypeVar
+from typing import Literal
 
 import sentencepiece
 
 from plait.settings import Count, Settings
 from plait.text.slots import SLOTS
 from plait.text.words import GLUE, close_up, set_apart
-
-Piece = TypeVar("Piece", int, str)
 
 PAD = 0
 END = 1  # it also starts the decoder
@@ -130,7 +128,7 @@ class Subwords:
         return close_up(text) if self._is_words else text
 
 
-def encoded(
+def encoded[Piece: (int, str)](
     processor: sentencepiece.SentencePieceProcessor,
     lines: list[str],
     kind: type[Piece],
