@@ -3,6 +3,7 @@ import math
 from typing import NamedTuple
 
 import pytest
+import safetensors.torch
 import torch
 
 from plait.errors import PlaitError
@@ -102,7 +103,9 @@ def test_a_vanishing_gradient_is_not_blown_up(size):
 
 
 @pytest.mark.parametrize("kind", ["adam", "muon"])
-def test_a_gpu_takes_over_a_cpus_run_and_makes_the_same_updates(kind, gpu):
+@pytest.mark.parametrize("place", ["cpu", "gpu"])
+def test_stacks_take_over_a_run_and_make_the_same_updates(kind, place, request, monkeypatch):
+    device = "cpu" if place == "cpu" else request.getfixturevalue("gpu")
     torch.manual_seed(0)
     model = torch.nn.Sequential(*(Linear(8, 8, norm=True, bias=True) for _ in range(4)))
     for layer in model:
@@ -113,13 +116,17 @@ def test_a_gpu_takes_over_a_cpus_run_and_makes_the_same_updates(kind, gpu):
     def train(device, batches, state=None):
         own = copy.deepcopy(model).to(device)
         with Workers(1) as workers:
-            place = torch.float32, workers, Team(), 1
-            trainer = Trainer(own, lambda b: (own(b.x) - 1).square().sum(), settings, *place)
+            setting = torch.float32, workers, Team(), 1
+            trainer = Trainer(own, lambda b: (own(b.x) - 1).square().sum(), settings, *setting)
             if state:
                 trainer.restore(state)
             for shards in batches.to(device):
                 trainer.step([Points(x) for x in shards], 0)
-        return trainer.state()
+        return trainer
 
-    taken_over = train(gpu, batches[2:], train("cpu", batches[:2]))
-    torch.testing.assert_close(taken_over, train("cpu", batches), atol=2e-3, rtol=0)
+    half, whole = train("cpu", batches[:2]), train("cpu", batches)
+    monkeypatch.setattr("plait.neural.trainer._UNSTACKED", set())
+    stacked = train(device, batches[2:], half.state())
+    assert (len(whole.optimizers), len(stacked.optimizers)) == (12, 4)
+    saved = safetensors.torch.load(safetensors.torch.save(stacked.state()))
+    torch.testing.assert_close(saved, whole.state(), atol=2e-3 if place == "gpu" else 1e-4, rtol=0)

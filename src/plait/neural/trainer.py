@@ -16,6 +16,8 @@ from plait.nn.leaves import Linear
 from plait.nn.network import Weights
 
 _CLIP = 1.0  # the largest norm of a gradient
+# A CPU's threads share out single parameters. On a GPU each call has a cost, so stacks make fewer.
+_UNSTACKED = {"cpu"}
 _PATIENCE = 10  # updates in a row that may be skipped
 
 
@@ -65,14 +67,11 @@ class Trainer[AnyBatch: Sized]:
         }
         hidden = {module.weight for module in model.modules() if isinstance(module, Linear)}
         hidden = hidden - own.keys() if settings.kind == "muon" else set()
-        usual, device = (
-            (settings.learning_rate, settings.weight_decay),
-            next(model.parameters()).device,
-        )
+        usual = settings.learning_rate, settings.weight_decay
+        device = next(model.parameters()).device
         stacks: dict[_Treatment, list[str]] = {}
         for name, parameter in self.parameters.items():
-            # A CPU's threads share out single parameters. A GPU's time goes on the number of calls.
-            alike = name if device.type == "cpu" else parameter.shape
+            alike = name if device.type in _UNSTACKED else parameter.shape
             kind = Muon if parameter in hidden else Adam
             stacks.setdefault(_Treatment(kind, *own.get(parameter, usual), alike), []).append(name)
         self.treatments, self.stacks = list(stacks), list(stacks.values())
