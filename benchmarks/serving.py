@@ -98,7 +98,7 @@ def main(model: str, file: Path, requests: int, clients: int) -> None:
     translator, lines = plait.load(model), list(dict.fromkeys(read_lines(file)))[:requests]
     pair = {"source": translator.profile.source, "target": translator.profile.target}
     bodies = (json.dumps(pair | {"q": line}).encode() for line in lines)
-    cases, rows = cycle(map(Case, bodies, translator.translate(lines))), []
+    cases, rows = cycle(map(Case, bodies, translator.translate(lines), strict=True)), []
     with server(model) as (process, port):
         agree = libraries(port, lines[0], **pair) == translator.translate(lines[:1]) * 2
         alone = asyncio.run(crowd(port, islice(cases, ALONE), 1))

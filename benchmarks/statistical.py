@@ -71,7 +71,7 @@ def thot(python: str, verb: str, corpus: Path, folder: Path) -> dict[str, Any]:
     run([*script, "translate"], folder / "translate.log", cwd=folder)
     result = json.loads((folder / "output.json").read_bytes())
     apostrophes = map(habits.apostrophe, lines(corpus / "test", pair.source))
-    output = list(map(habits.target.join, result["output"], apostrophes))
+    output = list(map(habits.target.join, result["output"], apostrophes, strict=True))
     rate = len(output) / result["seconds"]
     return cost._asdict() | {"lower_bleu": lower_bleu(corpus, output), "sentences_per_second": rate}
 

@@ -29,13 +29,13 @@ class Gap(NamedTuple):
     p: float
 
     @classmethod
-    def over(cls, pairings: Sequence["Gap"]) -> "Gap":
+    def over(cls, pairings: Sequence[Gap]) -> Gap:
         """The bootstrap knows nothing of the luck of training, so all runs have to agree."""
         sizes = [gap.size for gap in pairings]
         agree = min(sizes) > 0 or max(sizes) < 0
         return cls(statistics.mean(sizes), max(gap.p for gap in pairings) if agree else 1.0)
 
-    def __neg__(self) -> "Gap":
+    def __neg__(self) -> Gap:
         return Gap(-self.size, self.p)
 
 

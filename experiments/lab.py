@@ -53,14 +53,14 @@ class Run:
     seed: int = 1
     leaky: bool = False  # lets the test set's sentences stay in the training text
     # Finished runs whose output it reads, by name. Their test sets hold the sentences it needs.
-    views: dict[str, "Run"] = field(default_factory=dict, repr=False)
-    init: "Run | None" = None  # a finished run, whose model it fine-tunes
-    weights: "Run | None" = None  # a finished run, whose model it uses in place of training one
+    views: dict[str, Run] = field(default_factory=dict, repr=False)
+    init: Run | None = None  # a finished run, whose model it fine-tunes
+    weights: Run | None = None  # a finished run, whose model it uses in place of training one
 
-    def but(self, label: str, settings: Settings | None = None, **changes: Any) -> "Run":
+    def but(self, label: str, settings: Settings | None = None, **changes: Any) -> Run:
         return replace(self, label=label, settings=self.settings | (settings or {}), **changes)
 
-    def repeated(self, times: int) -> list["Run"]:
+    def repeated(self, times: int) -> list[Run]:
         return [replace(self, seed=seed) for seed in range(1, times + 1)]
 
 
@@ -79,7 +79,7 @@ class Result(NamedTuple):
     def epochs(self) -> float:
         return float(self.card["curve"][-1]["epochs"])
 
-    def on(self, pairs: Pairs) -> "Result":
+    def on(self, pairs: Pairs) -> Result:
         """As if its test set had been only these of its pairs."""
         found = dict(zip((source for source, _ in self.text.test), self.output, strict=True))
         output = [found[source] for source, _ in pairs]

@@ -382,7 +382,7 @@ def _t_tests(studies: dict[str, Data]) -> Findings:
         for engine, gain in whole["systems"].items():
             test, papers = gain["over_baseline"], PAPER_T[code].get(engine, (None,) * 3)
             ours = f"{test['mean']:+.2f}", f"{test['deviation']:.2f}", f"{test['t'] or 0:.2f}"
-            cells = *map(beside, ours, papers), p_text(test["p"])
+            cells = *map(beside, ours, papers, strict=True), p_text(test["p"])
             rows.append([LANGUAGES[code], engine, f"{whole['baseline']:.2f}", *cells])
         for engine in GRAPHS:
             tests = (whole["systems"][engine][key] for key in ("over_baseline", "over_control"))

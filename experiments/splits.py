@@ -26,7 +26,7 @@ class Splits:
     test: Pairs
 
     @classmethod
-    def read(cls, folder: Path, source: str, target: str) -> "Splits":
+    def read(cls, folder: Path, source: str, target: str) -> Splits:
         """From `train`, `dev` and `test`, each a file for each language, gzipped or not."""
         return cls(source, target, *(_pairs(folder / part, source, target) for part in PARTS))
 
@@ -39,16 +39,16 @@ class Splits:
     def references(self) -> list[str]:
         return [target for _, target in self.test]
 
-    def each(self, change: Callable[[Pairs], Pairs]) -> "Splits":
+    def each(self, change: Callable[[Pairs], Pairs]) -> Splits:
         return replace(self, train=change(self.train), dev=change(self.dev), test=change(self.test))
 
-    def reversed(self) -> "Splits":
+    def reversed(self) -> Splits:
         turned = self.each(lambda pairs: [(target, source) for source, target in pairs])
         return replace(turned, source=self.target, target=self.source)
 
     def at_most(
         self, train: int | None = None, dev: int | None = None, test: int | None = None
-    ) -> "Splits":
+    ) -> Splits:
         parts = sample(self.train, train), sample(self.dev, dev), sample(self.test, test)
         return Splits(self.source, self.target, *parts)
 

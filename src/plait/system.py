@@ -73,7 +73,7 @@ class Machine(NamedTuple):
     pairs: tuple[str, ...] = ()  # where the user says that Apertium pairs are, if not installed
 
     @classmethod
-    def find(cls, threads: int | None = None, device: str = "cpu") -> "Machine":
+    def find(cls, threads: int | None = None, device: str = "cpu") -> Machine:
         """With a thread for each core, unless told otherwise."""
         if threads is not None and threads < 1:
             raise PlaitError("--threads must be at least 1.")

@@ -99,7 +99,10 @@ def test_rouge(sample, name, measure, field):
     else:
         split = SimpleNamespace(tokenize=lambda line: words(language, [line], "alphanumeric")[0])
         peer = RougeScorer([name], tokenizer=split)
-    expected = [100 * getattr(score[name], field) for score in map(peer.score, reference, output)]
+    expected = [
+        100 * getattr(score[name], field)
+        for score in map(peer.score, reference, output, strict=True)
+    ]
     assert expected == sentence_scores(f"{name}:measure={measure}", language, reference, output)
 
 

@@ -172,7 +172,7 @@ def test_translations_equal_those_of_transformers(trained, translator, beam):
     never = [[tokenizer.pad_token_id]]
     ids = model.generate(**inputs, num_beams=beam, max_length=30, bad_words_ids=never)
     expected = tokenizer.batch_decode(ids, skip_special_tokens=True)
-    assert sum(map(str.__eq__, expected, targets)) >= 36
+    assert sum(map(str.__eq__, expected, targets, strict=True)) >= 36
     assert translator.system.translate(sources, beam) == expected
     assert [translator.system.translate([line], beam)[0] for line in sources] == expected
 
@@ -231,8 +231,8 @@ def test_fine_tuning_teaches_new_letters_and_gives_a_folder_that_moves(copied, t
     tuned = plait.train(corpus, output=tmp_path / "a", steps=200, settings=fast, **options)
     sources, targets = map(list, zip(*unseen, strict=True))
     before, after = plait.load(copied).translate(sources), tuned.translate(sources)
-    assert sum(map(str.__eq__, before, targets)) <= 15
-    assert sum(map(str.__eq__, after, targets)) >= 35
+    assert sum(map(str.__eq__, before, targets, strict=True)) <= 15
+    assert sum(map(str.__eq__, after, targets, strict=True)) >= 35
     assert tuned.translate(["Katze mag %s Hund."]) == ["Cat likes %s cña."]
 
     plait.train(corpus, output=tmp_path / "usual", steps=2, **options)

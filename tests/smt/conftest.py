@@ -60,7 +60,7 @@ def animals(tmp_path_factory):
 
         def validate(system):
             found = [candidates[0].text for candidates in system.propose_from(dev.views)]
-            return {"bleu": 100 * sum(map(str.__eq__, found, dev.target)) / len(dev)}
+            return {"bleu": 100 * sum(map(str.__eq__, found, dev.target, strict=True)) / len(dev)}
 
         fields = {
             "languages": Languages("fr", "en"),

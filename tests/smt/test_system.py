@@ -27,7 +27,7 @@ def test_it_reorders_and_writes_as_the_corpus_does(system, animals, beam):
     found = system.translate(animals.unseen.source, beam)
     # A gap can take a whole clause, and "le X rouge" then colours the wrong animal.
     allowed = 0 if system.recipe.rules == "phrases" else 2
-    assert sum(map(str.__ne__, found, animals.unseen.target)) <= allowed
+    assert sum(map(str.__ne__, found, animals.unseen.target, strict=True)) <= allowed
 
 
 def test_unknown_words_pass_through_and_lower_the_confidence(system):

@@ -41,7 +41,7 @@ class Companion(NamedTuple):
         sieve.corpus = Corpus(corpus.views | {name: column}, corpus.target)
 
 
-def companions(view: "View") -> list[Companion]:
+def companions(view: View) -> list[Companion]:
     """The view's files, if the user supplies it: for the text, and perhaps for a dev set."""
     from plait.recipes import views  # imports every kind of view, which takes a while
 

@@ -41,7 +41,7 @@ class Terminal:
             pace = f" ({self._pace})" if self._pace else ""
             self.say(f"Step {point.step:,}{self._score}{pace}")
 
-    def __enter__(self) -> "Terminal":
+    def __enter__(self) -> Terminal:
         return self
 
     def __exit__(self, *error: object) -> None:

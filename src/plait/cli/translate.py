@@ -101,7 +101,7 @@ def translate(
             writer.flush()
 
 
-def _json(source: str, candidates: list["Candidate"], with_alternatives: bool) -> str:
+def _json(source: str, candidates: list[Candidate], with_alternatives: bool) -> str:
     best, *others = (
         {"translation": text, "confidence": round(confidence, 4)} for text, confidence in candidates
     )

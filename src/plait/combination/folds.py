@@ -51,7 +51,7 @@ def out_of_fold(
 
 def assign(corpus: Corpus, languages: Languages, count: int, seed: int) -> NDArray[np.int64]:
     """A fold for each row. Pairs that share a sentence, however indirectly, get the same one."""
-    sources, targets = map(_keys, (corpus.source, corpus.target), languages)
+    sources, targets = map(_keys, (corpus.source, corpus.target), languages, strict=True)
     originals = _keys(corpus.views.get(ORIGINAL, corpus.source), languages.source)
     _, nodes = np.unique(np.concatenate([sources, originals, targets ^ 1]), return_inverse=True)
     rows, size = np.tile(np.arange(len(corpus)), 3), len(corpus) + nodes.max() + 1

@@ -30,7 +30,7 @@ class Range:
     end: int
     opening: str = ""
     closing: str = ""
-    inner: list["Range"] = field(default_factory=list)
+    inner: list[Range] = field(default_factory=list)
 
 
 class Sentence(NamedTuple):
@@ -44,7 +44,7 @@ class _Mark:
 
     at: int
     text: str
-    partner: "_Mark | None" = None  # a line break has none
+    partner: _Mark | None = None  # a line break has none
     opens: bool = False
     breaks: int = 0  # how many line breaks come before it
 
@@ -55,7 +55,7 @@ class Layout(NamedTuple):
     hidden: dict[str, str]  # markup that is in a sentence as a stand-in
 
     @classmethod
-    def of(cls, line: str, split: Callable[[str], list[str]]) -> "Layout":
+    def of(cls, line: str, split: Callable[[str], list[str]]) -> Layout:
         """`split` cuts text into sentences, and loses nothing."""
         text, marks, hidden = _strip(line)
         breaks = [0]

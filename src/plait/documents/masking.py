@@ -67,7 +67,7 @@ class Masked(NamedTuple):
     originals: dict[str, str]  # by slot
 
     @classmethod
-    def of(cls, marked: str, originals: Sequence[str]) -> "Masked":
+    def of(cls, marked: str, originals: Sequence[str]) -> Masked:
         """From what `mark` gave."""
         if not originals:
             return cls(marked, {})

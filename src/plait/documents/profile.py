@@ -37,7 +37,7 @@ class Profile(msgspec.Struct, frozen=True):
     casing: dict[str, str]
 
     @classmethod
-    def learn(cls, sentences: Sequence[str], source: str, target: str) -> "Profile":
+    def learn(cls, sentences: Sequence[str], source: str, target: str) -> Profile:
         seen = {" "}
         for sentence in sentences:
             seen.update(sentence)
@@ -53,11 +53,11 @@ class Profile(msgspec.Struct, frozen=True):
         )
 
     @classmethod
-    def blank(cls, source: str, target: str) -> "Profile":
+    def blank(cls, source: str, target: str) -> Profile:
         """For a system that was not trained, and takes any letter."""
         return cls(source, target, alphabet="", longest=_LONGEST, casing={})
 
-    def extending(self, earlier: "Profile") -> "Profile":
+    def extending(self, earlier: Profile) -> Profile:
         """The profile of a model that was trained on `earlier` text too."""
         return msgspec.structs.replace(
             self,

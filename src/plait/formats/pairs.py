@@ -19,7 +19,7 @@ class Pairs:
     sieve: Sieve
     parts: list[Part]
     ends: list[int]  # the row after each part's last
-    lines: "array[int]"
+    lines: array[int]
 
     def reject(self, row: int, reason: str) -> dict[str, str | int]:
         """A dropped pair as the rejects file shows it."""

@@ -60,7 +60,7 @@ def _plural_forms(rule: str) -> tuple[int, int]:
     try:
         form = gettext.c2py(rule.partition("plural=")[2].strip("; "))
         return form(1), form(5)
-    except (ValueError, ZeroDivisionError):  # absent, or still the template's placeholder
+    except ValueError, ZeroDivisionError:  # absent, or still the template's placeholder
         return 0, 1
 
 

@@ -103,7 +103,10 @@ def pairwise[Sentence: Sequence[str], Value](
 ) -> Array:
     """`measure(reference, output)` for every pair, shaped (references, outputs, sentences, ...)."""
     return np.array(
-        [[list(map(measure, reference, output)) for output in outputs] for reference in references],
+        [
+            [list(map(measure, reference, output, strict=True)) for output in outputs]
+            for reference in references
+        ],
         dtype=np.float64,
     )
 

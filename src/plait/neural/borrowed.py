@@ -28,11 +28,11 @@ class Borrowed:
         self._frozen: dict[tuple[str, torch.device], Frozen] = {}
 
     @classmethod
-    def open(cls, recipe: Recipe) -> "Borrowed":
+    def open(cls, recipe: Recipe) -> Borrowed:
         return cls({n: Pretrained.open(e.name).lowest(e.layers) for n, e in places(recipe).items()})
 
     @classmethod
-    def load(cls, folder: Path, recipe: Recipe) -> "Borrowed":
+    def load(cls, folder: Path, recipe: Recipe) -> Borrowed:
         found = cls({name: Pretrained.load(folder / FOLDER / name) for name in places(recipe)})
         if any(found.models[name].width != e.width for name, e in places(recipe).items()):
             raise ValueError(f"{FOLDER} belongs to another model")
@@ -81,7 +81,7 @@ class Borrowed:
                     stack.enter_context(self._freeze(name, e, torch.device("cpu")).remembering())
             yield
 
-    def taking(self, recipe: Recipe, weights: Weights) -> tuple["Borrowed", Weights]:
+    def taking(self, recipe: Recipe, weights: Weights) -> tuple[Borrowed, Weights]:
         """These models with their part of a trainer's weights, and the network's own part."""
         other, own = Borrowed(self.models), dict(weights)
         other._frozen = self._frozen

@@ -54,7 +54,7 @@ class Checkpoint:
             temporary.write_bytes(safetensors.torch.save(tensors))
 
     @classmethod
-    def find(cls, folder: Path) -> "Checkpoint | None":
+    def find(cls, folder: Path) -> Checkpoint | None:
         path = folder / NAME
         if not path.exists():
             return None

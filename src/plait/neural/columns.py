@@ -48,13 +48,13 @@ class Feed:
         self._rows, self.lengths, self._starts = rows, lengths, np.cumsum(lengths) - lengths
 
     @classmethod
-    def of(cls, sentences: Iterable[Rows]) -> "Feed":
+    def of(cls, sentences: Iterable[Rows]) -> Feed:
         listed = list(sentences)
         rows = np.array(list(chain.from_iterable(listed)), np.int32)
         return cls(rows, np.fromiter(map(len, listed), np.int64))
 
     @classmethod
-    def joined(cls, parts: Sequence["Feed"]) -> "Feed":
+    def joined(cls, parts: Sequence[Feed]) -> Feed:
         rows = np.concatenate([part._rows for part in parts])
         return cls(rows, np.concatenate([part.lengths for part in parts]))
 

@@ -21,7 +21,7 @@ class Hardware:
     threads: int
 
     @classmethod
-    def find(cls, device: str | None = None, threads: int | None = None) -> "Hardware":
+    def find(cls, device: str | None = None, threads: int | None = None) -> Hardware:
         """The named device or else the best one, with a thread for each core we may use."""
         present = {
             "cuda": torch.cuda.is_available(),
@@ -38,7 +38,7 @@ class Hardware:
         return cls(torch.device(device), Machine.find(threads).threads)
 
     @classmethod
-    def of(cls, machine: Machine) -> "Hardware":
+    def of(cls, machine: Machine) -> Hardware:
         return cls.find(machine.device, machine.threads)
 
     def __str__(self) -> str:
@@ -108,7 +108,7 @@ class Workers:
         queue = iter(tasks)
         self.map(lambda _: [work(task) for task in queue], range(self.count))
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Workers:
         return self
 
     def __exit__(self, *error: object) -> None:

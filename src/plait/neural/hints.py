@@ -24,7 +24,7 @@ class Hints:
     weight: float
 
     @classmethod
-    def find(cls, source: Column, target: Column, weight: float, job: Job) -> "Hints":
+    def find(cls, source: Column, target: Column, weight: float, job: Job) -> Hints:
         """Align the subwords of the pairs, or of an even spread of them."""
         size = len(target.lengths)
         count = min(size, _affordable(job.budget, float(np.mean(source.lengths * target.lengths))))

@@ -37,8 +37,8 @@ class Splitter:
             return_offsets_mapping=True,
             verbose=False,
         )
-        spans = map(_in_line, lines, found["offset_mapping"])
-        return list(map(self._windows, found["input_ids"], spans))
+        spans = map(_in_line, lines, found["offset_mapping"], strict=True)
+        return list(map(self._windows, found["input_ids"], spans, strict=True))
 
     def _windows(self, ids: list[int], spans: list[Span]) -> Pieces:
         whole, size = Pieces([], []), self.limit - 2

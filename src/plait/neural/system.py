@@ -70,7 +70,7 @@ class NeuralSystem(Part):
         own = {WEIGHTS: safetensors.torch.save(self.weights)}
         return own | {self.subwords.FILE: self.subwords.model} | self.borrowed.files()
 
-    def voting_among(self, views: Sequence[str]) -> "NeuralSystem | None":
+    def voting_among(self, views: Sequence[str]) -> NeuralSystem | None:
         """The same weights with other hypotheses to vote on, if this network votes."""
         encoders = {
             name: replace(e, views=tuple(views)) if isinstance(e, HypothesesSettings) else e

@@ -47,7 +47,7 @@ class Stack(nn.Module):
         """Each view on its own, through the same weights."""
         scopes, layers = [Grid(view.mask) for view in views], [[view.states for view in views]]
         for depth, feedforward in enumerate(self.feedforward):
-            states = list(map(self.attention[depth], layers[-1], scopes))
+            states = list(map(self.attention[depth], layers[-1], scopes, strict=True))
             if self.over:
                 read, memory = cast(Read, self.reads[depth]), self._other(earlier[self.over], depth)
                 keys, scope = read.keys({self.over: memory}), {self.over: Grid(memory.mask)}

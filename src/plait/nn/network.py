@@ -63,17 +63,17 @@ class Network(nn.Module):
         self.product: Product = exact
 
     @classmethod
-    def holding(cls, architecture: Architecture, weights: Weights) -> "Network":
+    def holding(cls, architecture: Architecture, weights: Weights) -> Network:
         """A network around existing weights, which are not copied."""
         network = cls(architecture, len(weights["embedding.weight"]), weights["outputs"])
         network.load_state_dict(weights, assign=True)
         return network
 
-    def initialize(self, seed: int) -> "Network":
+    def initialize(self, seed: int) -> Network:
         initialize(self, seed)
         return self
 
-    def learn_in_int8(self) -> "Network":
+    def learn_in_int8(self) -> Network:
         """Take the large products of `loss` in bytes. The weights stay in float32, on the CPU."""
         self.product = products.product
         for module in self.modules():
@@ -81,7 +81,7 @@ class Network(nn.Module):
                 module.multiply = products.linear
         return self
 
-    def borrow(self, bodies: Mapping[str, AnyBody]) -> "Network":
+    def borrow(self, bodies: Mapping[str, AnyBody]) -> Network:
         """Give each pretrained encoder its model, which comes with its weights."""
         for name, body in bodies.items():
             self.encoders[list(self.architecture.encoders).index(name)].body = body  # type: ignore[assignment]

@@ -43,7 +43,7 @@ class ViewCard(msgspec.Struct, frozen=True):
     p: dict[str, float] = {}  # for each score, that its difference from the model's is chance
 
     @classmethod
-    def of(cls, system: System, scores: dict[str, float], p: dict[str, float]) -> "ViewCard":
+    def of(cls, system: System, scores: dict[str, float], p: dict[str, float]) -> ViewCard:
         part, _ = folder.parts(system)
         return cls(folder.kind_of(part), msgspec.to_builtins(part.recipe), scores, p)
 
@@ -71,7 +71,7 @@ class Card(msgspec.Struct, frozen=True):
     origin: str = ""  # the published model that it began as, whose licence still applies
 
     @classmethod
-    def find(cls, model: Path) -> "Card | None":
+    def find(cls, model: Path) -> Card | None:
         with suppress(OSError, msgspec.DecodeError):
             return msgspec.json.decode((model / CARD).read_bytes(), type=cls)
         return None

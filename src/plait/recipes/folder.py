@@ -148,7 +148,7 @@ def network(folder: Path) -> Path:
     return home
 
 
-def load_network(folder: Path, machine: Machine) -> "NeuralSystem":
+def load_network(folder: Path, machine: Machine) -> NeuralSystem:
     return cast("NeuralSystem", load_part(network(folder), machine))
 
 

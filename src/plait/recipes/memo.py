@@ -29,7 +29,7 @@ def store(name: str, part: Part) -> None:
         with new_folder(home) as new:
             new.chmod(0o700)
             folder.write(folder.files(part), new)
-    except (PlaitError, OSError):
+    except PlaitError, OSError:
         if not home.exists():  # if it does, another run has finished the same one meanwhile
             raise
 

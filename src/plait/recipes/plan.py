@@ -46,7 +46,7 @@ class Plan:
         knowledge: Sequence[str] = (),
         inherited: Sequence[str] = (),
         inherited_trees: Collection[str] = (),
-    ) -> "Plan":
+    ) -> Plan:
         """`knowledge` is the `--with` list. Its views come before the recipe's own.
 
         `inherited` are the views of a model to fine-tune, which are built only if listed again.
@@ -76,14 +76,14 @@ class Plan:
         # These translate one text, which near matches are too scarce to be.
         return plan.without_near_matches() if head.learner in ("statistical", "alone") else plan
 
-    def without_near_matches(self) -> "Plan":
+    def without_near_matches(self) -> Plan:
         """The learner reads no memory that it can do without."""
         needed = {name for inner in self.inner.values() for name in inner.reads}
         spare = {name for name, view in self.views.items() if _is_memory(view)} - needed
         return replace(self, reads=[name for name in self.reads if name not in spare])
 
     @property
-    def inner(self) -> dict[str, "Plan"]:
+    def inner(self) -> dict[str, Plan]:
         """The plan of each learned view, which reads this plan's views and builds none."""
         return {n: self._within(v) for n, v in self.views.items() if isinstance(v, LearnedSettings)}
 
@@ -95,7 +95,7 @@ class Plan:
     def learners(self) -> set[LearnerName]:
         return {plan.learner for plan in (self, *self.inner.values())}
 
-    def _within(self, view: LearnedSettings) -> "Plan":
+    def _within(self, view: LearnedSettings) -> Plan:
         head, rest = _split(tables.merge(tables.read(view.recipe), view.set))
         if head.views or (head.knowledge and not view.over):
             raise PlaitError(

@@ -50,7 +50,7 @@ def name_of(place: str | PathLike[str]) -> str:
 
 def load(
     place: str | PathLike[str], machine: Machine, wanted: str | None = None
-) -> tuple["NeuralSystem", Profile]:
+) -> tuple[NeuralSystem, Profile]:
     """A multilingual model writes the language that `place` names, or else the `wanted` one."""
     from plait.neural.hardware import Hardware  # these import torch
     from plait.neural.marian import Marian
@@ -135,7 +135,7 @@ def _language(name: str, offered: Sequence[str], wanted: str | None) -> str | No
     )
 
 
-def _languages(name: str, model: "Marian") -> tuple[str, str]:
+def _languages(name: str, model: Marian) -> tuple[str, str]:
     """The converter made the codes of a folder's name, so they may be `tc-big-en` or `fr+es`."""
     found = _NAMED.match(Path(name).resolve().name)
     given = model.tokenizer.source_lang, model.tokenizer.target_lang
@@ -146,7 +146,7 @@ def _languages(name: str, model: "Marian") -> tuple[str, str]:
     return source, target
 
 
-def _recipe(model: "Marian", tokens: int) -> "Recipe":
+def _recipe(model: Marian, tokens: int) -> Recipe:
     from plait.neural.hardware import Hardware
     from plait.recipes import sizing
 

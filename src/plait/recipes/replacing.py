@@ -37,7 +37,7 @@ class Swap:
     pairs: tuple[str, ...]  # where its Apertium pairs now are
 
     @classmethod
-    def of(cls, model: Path, tables: Mapping[str, Tables]) -> "Swap":
+    def of(cls, model: Path, tables: Mapping[str, Tables]) -> Swap:
         """A pair that the model has already, given with no mode, replaces nothing: it has moved."""
         saved = _views(model)
         asked: dict[str, Tables | None] = {}  # None for a view that stays
@@ -165,10 +165,10 @@ class _Reading(msgspec.Struct):
 
     view: str = SOURCE
     views: list[str] = []  # that vote
-    encoders: dict[str, "_Reading"] = {}
+    encoders: dict[str, _Reading] = {}
 
     @classmethod
-    def of(cls, model: Path) -> "_Reading":
+    def of(cls, model: Path) -> _Reading:
         with folder.opening(model):
             return msgspec.convert(folder.manifest(model).recipe, cls)
 

@@ -31,11 +31,11 @@ class _Size(NamedTuple):
     encoder_layers: int
     decoder_layers: int
 
-    def pieces(self, facts: "Facts") -> int:
+    def pieces(self, facts: Facts) -> int:
         """More text fills more pieces, up to where the softmax would crowd out the layers."""
         return int(_clip(11 * math.sqrt(facts.tokens), 700, 36 * self.width)) + facts.characters
 
-    def weights(self, facts: "Facts", views: int) -> float:
+    def weights(self, facts: Facts, views: int) -> float:
         """The weights that each target token is multiplied by, given views beside the source."""
         layer = self.width * (4 * self.width + 2 * self.feedforward)
         layers = layer * ((1 + views) * self.encoder_layers + self.decoder_layers)
@@ -81,10 +81,10 @@ class Facts:
     characters: int  # distinct ones, on both sides
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Facts":
+    def of(cls, corpus: Corpus) -> Facts:
         columns = corpus.source, corpus.target
         samples = ["\n".join(sample(column, _SAMPLE_CHARACTERS)) for column in columns]
-        tokens = sum(map(_tokens, columns, samples)) / 2
+        tokens = sum(map(_tokens, columns, samples, strict=True)) / 2
         return cls(max(1, round(tokens)), len(set("".join(samples))))
 
     def minutes(self) -> int:

@@ -17,7 +17,7 @@ class Axis:
     ticks: list[float]
 
     @classmethod
-    def over(cls, low: float, high: float, steps: int = 5) -> "Axis":
+    def over(cls, low: float, high: float, steps: int = 5) -> Axis:
         rough = round(high - low, 9) / steps or 1  # a smaller spread is rounding error
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
@@ -26,7 +26,7 @@ class Axis:
         return cls([round(n * step, 12) for n in range(first, last + 1)])
 
     @classmethod
-    def holding(cls, values: Iterable[float | None]) -> "Axis":
+    def holding(cls, values: Iterable[float | None]) -> Axis:
         known = [value for value in values if value is not None] or [0]
         return cls.over(min(known), max(known))
 

@@ -82,7 +82,7 @@ class Probed(Study):
         counts: Mapping[str, int],
         splits: Sizes,
         settings: dict[str, Any],
-    ) -> "Probed":
+    ) -> Probed:
         probes = {name: Scores.of(some) for name, some in trials.items()}
         first = next(iter(probes.values()))
         names = sorted(first.relations, key=lambda name: -counts[name])

@@ -44,7 +44,7 @@ def side_by_side(
                 "name": name,
                 "lang": texts.language,
                 "dir": _direction(lines),
-                "pieces": list(map(_pieces, lines, sentences)),
+                "pieces": list(map(_pieces, lines, sentences, strict=True)),
                 "missing": list(map(_missing, sentences)),
             }
             for (name, sentences), lines in zip(marked.items(), texts.outputs, strict=True)

@@ -28,7 +28,7 @@ class File(NamedTuple):
     content: bytes
 
     @classmethod
-    async def of(cls, upload: object) -> "File":
+    async def of(cls, upload: object) -> File:
         if not isinstance(upload, UploadFile):
             raise Refusal("Send the document as the `file` of a multipart form.")
         name = PureWindowsPath(PureWindowsPath(upload.filename or "").name[-200:])

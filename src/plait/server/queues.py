@@ -22,7 +22,7 @@ class _Request(NamedTuple):
     job: tuple[Callable[..., list[Any]], tuple[Hashable, ...]]  # a function and its options
     texts: Sequence[str]
     size: int
-    answer: "asyncio.Future[list[Any]]"
+    answer: asyncio.Future[list[Any]]
 
 
 class Queue:

@@ -35,7 +35,7 @@ class Sentence(NamedTuple):
     cases: Integers
     is_new: Integers
 
-    def part(self, start: int, end: int) -> "Sentence":
+    def part(self, start: int, end: int) -> Sentence:
         return Sentence(self.text, self.tokens[start:end], *(row[start:end] for row in self[2:]))
 
 
@@ -71,7 +71,7 @@ class Codec:
     @classmethod
     def learn(
         cls, source: Sequence[str], target: Sequence[str], mono: Sequence[str], languages: Languages
-    ) -> tuple["Codec", Bitext]:
+    ) -> tuple[Codec, Bitext]:
         samples = (sample(side, _SAMPLE_CHARACTERS) for side in (source, target))
         reader, writer = map(Tokenizer.learn, samples)
         one = cache(lambda token: token)  # a string for each word, not for each use of it

@@ -39,7 +39,7 @@ class Grammar(NamedTuple):
     costs: NDArray[np.uint8]  # [rules, features]
 
     @classmethod
-    def of(cls, sources: Words, targets: Words, costs: NDArray[np.uint8]) -> "Grammar":
+    def of(cls, sources: Words, targets: Words, costs: NDArray[np.uint8]) -> Grammar:
         """From a padded row of symbols for each side of each rule."""
         nodes, keys, size = np.zeros(len(sources), np.int64), [], 1
         for symbols in sources.T:
@@ -64,7 +64,7 @@ class Grammar(NamedTuple):
         )
 
     @classmethod
-    def from_counts(cls, *arrays: NDArray[np.integer]) -> "Grammar":
+    def from_counts(cls, *arrays: NDArray[np.integer]) -> Grammar:
         if [array.ndim for array in arrays] != [1, 1, 1, 1, 1, 2]:
             raise ValueError("the rules are malformed")
         labels, children, rules, targets, symbols = (a.astype(np.int32) for a in arrays[:5])

@@ -31,11 +31,11 @@ class Ngrams(NamedTuple):
     backoffs: NDArray[np.float32]
 
     @classmethod
-    def learn(cls, text: Words, vocabulary: int, order: int) -> "Ngrams":
+    def learn(cls, text: Words, vocabulary: int, order: int) -> Ngrams:
         return cls.smoothed(Counts.of([text], vocabulary, order), 0)
 
     @classmethod
-    def smoothed(cls, seen: "Counts", text: int) -> "Ngrams":
+    def smoothed(cls, seen: Counts, text: int) -> Ngrams:
         """The model of one of the texts. It lists the others' n-grams too."""
         chances, backoffs = np.zeros(len(seen.words)), np.ones(len(seen.words))
         chances[0] = 1 / (seen.levels[0].stop - 1 - END)  # no number below END is ever predicted
@@ -50,7 +50,7 @@ class Ngrams(NamedTuple):
         return cls.of(seen, chances, backoffs)
 
     @classmethod
-    def of(cls, seen: "Counts", chances: Floats, backoffs: Floats) -> "Ngrams":
+    def of(cls, seen: Counts, chances: Floats, backoffs: Floats) -> Ngrams:
         return cls(seen.contexts, seen.words, *np.log([chances, backoffs]).astype(np.float32))
 
     def automaton(self, vocabulary: int) -> Records:
@@ -83,7 +83,7 @@ class Counts(NamedTuple):
     levels: list[slice]  # the n-grams of each length
 
     @classmethod
-    def of(cls, texts: Sequence[Words], vocabulary: int, order: int) -> "Counts":
+    def of(cls, texts: Sequence[Words], vocabulary: int, order: int) -> Counts:
         text, ends = np.concatenate(texts), np.cumsum(list(map(len, texts)))
         keys, shorter = [np.append(0, np.arange(vocabulary))], [np.zeros(vocabulary + 1, np.int64)]
         seen = [np.zeros((len(texts), vocabulary + 1), np.int64)]

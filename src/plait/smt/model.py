@@ -57,7 +57,7 @@ class Model:
         recipe: StatisticalRecipe,
         threads: int,
         aligning_seconds: float,
-    ) -> "Model":
+    ) -> Model:
         mono = sample(text.mono, _MOST_MONO)
         codec, bitext = Codec.learn(text.source, text.target, mono, languages)
         sides = aligned(bitext, codec, threads, aligning_seconds)
@@ -83,7 +83,7 @@ class Model:
         }
 
     @classmethod
-    def load(cls, folder: Path, has_turns: bool) -> "Model":
+    def load(cls, folder: Path, has_turns: bool) -> Model:
         """Kernels do not check their indices, so whatever they will read is checked here."""
         try:
             words = msgspec.json.decode((folder / WORDS).read_bytes(), type=_Words)

@@ -24,7 +24,7 @@ class _Sighted(NamedTuple):
     phrases: Rows
     rules: Rows
 
-    def take(self, rows: Integers | Rows) -> "_Sighted":
+    def take(self, rows: Integers | Rows) -> _Sighted:
         return self._replace(rules=self.rules[rows])
 
     def spell(self, side: int, width: int = 0) -> tuple[Integers, Rows]:

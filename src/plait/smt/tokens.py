@@ -54,7 +54,7 @@ class Tokenizer(msgspec.Struct, frozen=True):
     quotes: tuple[str, str]
 
     @classmethod
-    def learn(cls, lines: Sequence[str]) -> "Tokenizer":
+    def learn(cls, lines: Sequence[str]) -> Tokenizer:
         found = [_PIECE.findall(APOSTROPHES.sub(APOSTROPHE, line)) for line in lines]
         words = Counter(token.lower() for pieces in found for _, token in pieces)
         marks = ([token for _, token in pieces if token in _QUOTES] for pieces in found)

@@ -39,7 +39,7 @@ class Lists(NamedTuple):
     features: Floats
     statistics: Floats  # as `Bleu` has them
 
-    def merged(self, older: "Lists | None") -> "Lists":
+    def merged(self, older: Lists | None) -> Lists:
         """Both sets of lists. A translation keeps the features of its latest derivation."""
         both = Lists._make(map(np.concatenate, zip(self, older, strict=True))) if older else self
         rows = np.unique(both.digests + both.sentences, return_index=True)[1]

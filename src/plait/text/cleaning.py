@@ -48,7 +48,7 @@ class Sieve:
             self._dropped.setdefault(reason, []).extend(new)
             self.kept &= ~hit
 
-    def apply(self, rules: dict[str, "Rule"]) -> None:
+    def apply(self, rules: dict[str, Rule]) -> None:
         for reason, rule in rules.items():
             self.drop(reason, rule(self.corpus, self.kept))
 

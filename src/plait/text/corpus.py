@@ -20,7 +20,7 @@ class Corpus:
                 raise ValueError(f"view {name!r} has {len(column)} rows, not {len(self.target)}")
 
     @classmethod
-    def of(cls, source: list[str], target: list[str]) -> "Corpus":
+    def of(cls, source: list[str], target: list[str]) -> Corpus:
         """A corpus whose only view is the source text."""
         return cls({SOURCE: source}, target)
 
@@ -31,7 +31,7 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.target)
 
-    def take(self, rows: Iterable[int]) -> "Corpus":
+    def take(self, rows: Iterable[int]) -> Corpus:
         """The given rows, in the given order."""
         rows = list(rows)
         views = {name: [column[row] for row in rows] for name, column in self.views.items()}

@@ -59,7 +59,7 @@ class MarianSubwords(Subwords):
         return self._pieces
 
     @property
-    def target(self) -> "MarianSubwords":
+    def target(self) -> MarianSubwords:
         other = copy(self)
         other._is_target = True
         return other

@@ -40,7 +40,7 @@ class Subwords:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
 
     @classmethod
-    def learn(cls, columns: Sequence[Sequence[str]], settings: VocabularySettings) -> "Subwords":
+    def learn(cls, columns: Sequence[Sequence[str]], settings: VocabularySettings) -> Subwords:
         size = max(settings.size, _SMALLEST)
         is_bpe = settings.kind == "bpe"
         characters = _SAMPLE_CHARACTERS * (1 if is_bpe else 10)  # a word left out is lost
@@ -82,7 +82,7 @@ class Subwords:
         return list(self._processor.id_to_piece(list(range(len(self)))))
 
     @property
-    def target(self) -> "Subwords":
+    def target(self) -> Subwords:
         """The same ids, as the target language is cut into them."""
         return self
 

@@ -59,7 +59,7 @@ class Tree(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return _UNESCAPED_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
     @staticmethod
-    def parse(line: str) -> "Tree":
+    def parse(line: str) -> Tree:
         """The tree that gave this line. Any other text raises `ValueError`."""
         return _DECODER.decode(line.removeprefix(_SIGN)) if line else Tree()
 
@@ -81,7 +81,7 @@ class Tree(msgspec.Struct, frozen=True, array_like=True, gc=False):
             spans[first - 1 : first] *= last - first + 1
         return spans
 
-    def part(self, start: int, end: int) -> "Tree":
+    def part(self, start: int, end: int) -> Tree:
         """A slice that cuts no multiword. A word whose head is outside it becomes a root."""
         inside = slice(*(bisect_left(self.multiwords, (at + 1,)) for at in (start, end)))
         return Tree(

@@ -106,7 +106,7 @@ class Probe(nn.Module):
         targets = self.tensor(self.task.targets[batch.words])
         return F.cross_entropy(self(batch), targets, reduction="sum")
 
-    def stages(self, schedule: Schedule) -> list[tuple["Probe", Schedule]]:
+    def stages(self, schedule: Schedule) -> list[tuple[Probe, Schedule]]:
         """The parts that are trained, one after another."""
         return [(self, schedule)]
 

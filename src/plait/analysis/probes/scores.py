@@ -19,12 +19,12 @@ class Tally:
     right: dict[str, int]
 
     @classmethod
-    def of(cls, gold: Sequence[str], predicted: Sequence[str]) -> "Tally":
+    def of(cls, gold: Sequence[str], predicted: Sequence[str]) -> Tally:
         right = [label for label, guess in zip(gold, predicted, strict=True) if label == guess]
         return cls(*(dict(Counter(labels)) for labels in (gold, predicted, right)))
 
     @classmethod
-    def pooled(cls, tallies: Sequence["Tally"]) -> "Tally":
+    def pooled(cls, tallies: Sequence[Tally]) -> Tally:
         columns = zip(*((each.gold, each.predicted, each.right) for each in tallies), strict=True)
         return cls(*(dict(sum(map(Counter, column), Counter[str]())) for column in columns))
 
@@ -84,7 +84,7 @@ class Scores:
     trials: list[Trial]
 
     @classmethod
-    def of(cls, trials: list[Trial]) -> "Scores":
+    def of(cls, trials: list[Trial]) -> Scores:
         tests = [trial.test for trial in trials]
         devs = [trial.dev_macro_f1 for trial in trials if trial.dev_macro_f1 is not None]
         return cls(
@@ -112,7 +112,7 @@ class Difference:
     @classmethod
     def of(
         cls, one: Mapping[str, float], other: Mapping[str, float], zeros: bool
-    ) -> "Difference | None":
+    ) -> Difference | None:
         """Without `zeros`, a relation that either never gets right is left out."""
         pairs = np.array([(f1, other[n]) for n, f1 in one.items() if zeros or (f1 and other[n])])
         if len(pairs) < 2:

@@ -82,6 +82,6 @@ def _trials(outputs: dict[str, list[str]], scores: dict[str, Array]) -> dict[str
         after, lines = scores[how], outputs[how]
         test = paired_t_test(before, after)
         percent = percent_of(test.mean, trials[ORIGINAL].score)
-        changed = sum(map(str.__ne__, lines, outputs[ORIGINAL]))
+        changed = sum(map(str.__ne__, lines, outputs[ORIGINAL], strict=True))
         trials[how] = Trial(float(after.mean()), after.tolist(), lines, test, percent, changed)
     return trials

@@ -58,7 +58,7 @@ class Treebank:
         page: Place | None,
         encoding: str,
         machine: Machine,
-    ) -> "Treebank":
+    ) -> Treebank:
         check_language(language)
         if "," in metric.partition(":")[0]:
             raise PlaitError(f"--metric {metric}: name one metric, such as chrf.")

@@ -51,7 +51,7 @@ class Order:
         settings: Mapping[str, Any],
         knowledge: Sequence[str],
         init: Path | None,
-    ) -> "Order":
+    ) -> Order:
         """Checks all that can be checked without the corpus."""
         for option, code in zip(("--from", "--to"), languages, strict=True):
             # A name would be taken for an unknown language, and lose its casing and tokenizer.

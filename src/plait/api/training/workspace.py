@@ -86,7 +86,7 @@ class Workspace:
         if finished:
             shutil.rmtree(self.scratch)
 
-    def __enter__(self) -> "Workspace":
+    def __enter__(self) -> Workspace:
         return self
 
     def __exit__(self, *error: object) -> None:

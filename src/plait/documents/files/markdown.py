@@ -203,4 +203,4 @@ def _fitted(written: str, block: _Block) -> str:
     if block.is_cell:
         return str(_BARE_BAR.sub(r"\\|", written))
     first, *rest = written.split("\n")
-    return "\n".join([first, *map(str.__add__, block.margins, rest)])
+    return "\n".join([first, *map(str.__add__, block.margins, rest, strict=False)])

@@ -32,7 +32,7 @@ def counts(rule: str) -> list[list[int]] | None:
         form = gettext.c2py(found[2].strip())
         for count in _COUNTS:
             numbers[form(count)].append(count)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         return None
     return [numbers[index] for index in range(int(found[1]))]
 

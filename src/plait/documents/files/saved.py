@@ -14,7 +14,7 @@ class Saved(NamedTuple):
     has_mark: bool  # a byte-order mark
 
     @classmethod
-    def read(cls, path: Path, encoding: str) -> "Saved":
+    def read(cls, path: Path, encoding: str) -> Saved:
         text = "\n".join(Request("", "", encoding).lines(path))
         with open_bytes(path) as file:
             data = file.read()

@@ -156,7 +156,8 @@ def _improve(kinds: tuple[Match, ...], places: list[Place]) -> Iterator[Template
     matches: dict[Words, list[Place]] = defaultdict(list)
     for named in {tuple(map(bool, lemmas)) for lemmas in repeated}:
         for place, run in zip(places, runs, strict=True):
-            lemmas = tuple(map(operator.mul, run, named))  # a string times False is empty
+            # A string times False is empty.
+            lemmas = tuple(map(operator.mul, run, named, strict=True))
             if lemmas in repeated and tuple(map(bool, lemmas)) == named:
                 matches[lemmas].append(place)
     for lemmas in sorted(repeated, key=lambda lemmas: (-len(matches[lemmas]), lemmas)):

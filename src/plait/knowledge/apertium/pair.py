@@ -32,7 +32,7 @@ class Pair:
     stages: tuple[Stage, ...]
 
     @classmethod
-    def find(cls, pair: str, languages: Languages | None) -> "Pair":
+    def find(cls, pair: str, languages: Languages | None) -> Pair:
         """An installed mode by its name, or else the mode in a folder that suits the languages."""
         if _is_name(pair):
             if not (found := cls.installed(pair)):
@@ -52,19 +52,19 @@ class Pair:
         return found
 
     @classmethod
-    def again(cls, name: str, version: str, places: Sequence[str]) -> "Pair | None":
+    def again(cls, name: str, version: str, places: Sequence[str]) -> Pair | None:
         """A model's pair: from the places that the user named, or else as it is installed."""
         pairs = [cls.read(file) for place in places if (file := _mode_at(place, name))]
         return min(pairs, key=lambda p: p.version() != version) if pairs else cls.installed(name)
 
     @classmethod
-    def installed(cls, name: str) -> "Pair | None":
+    def installed(cls, name: str) -> Pair | None:
         files = (folder / "modes" / f"{name}.mode" for folder in _data_folders())
         file = next((file for file in files if re.match(NAME, name) and file.is_file()), None)
         return cls.read(file) if file else None
 
     @classmethod
-    def read(cls, file: Path) -> "Pair":
+    def read(cls, file: Path) -> Pair:
         """The mode in `file`, with its data looked for in the pair's folder first."""
         home = file.absolute().parent
         folder = home.parent if home.name == "modes" else home

@@ -81,7 +81,7 @@ class Form(NamedTuple):
     tail: str = ""
 
     @classmethod
-    def parse(cls, text: str) -> "Form":
+    def parse(cls, text: str) -> Form:
         found = _FORM.match(text)
         assert found  # every part may be empty
         return cls(*found.groups())

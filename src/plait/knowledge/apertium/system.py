@@ -107,7 +107,9 @@ class Apertium(Part):
         # Two threads may each make one, which is harmless, while a lock would not survive a fork.
         self._pipeline = pipeline = self._pipeline or Pipeline(self._stages(), self._threads)
         answers = pipeline.run([stream.encode(sentence) for sentence in distinct])
-        found = dict(zip(distinct, map(self._candidate, distinct, answers), strict=True))
+        found = dict(
+            zip(distinct, map(self._candidate, distinct, answers, strict=True), strict=True)
+        )
         return [[found[sentence]] for sentence in views[SOURCE]]
 
     def _candidate(self, sentence: str, answer: str | None) -> Candidate:

@@ -40,7 +40,7 @@ class Lexicon(msgspec.Struct, dict=True, eq=False):
     names: dict[str, tuple[str, ...]]  # headwords with a capital, which it is no use carrying over
 
     @classmethod
-    def of(cls, entries: Iterable[tuple[str, str]], languages: Languages) -> "Lexicon":
+    def of(cls, entries: Iterable[tuple[str, str]], languages: Languages) -> Lexicon:
         lexicon = cls({}, {})
         for source, target in entries:
             table = lexicon.names if source[:1].istitle() else lexicon.words
@@ -66,7 +66,7 @@ class Lexicon(msgspec.Struct, dict=True, eq=False):
         """Every translation, however the headword is capitalised."""
         return self.words.get(headword, ()) + self.names.get(headword, ())
 
-    def without(self, headwords: set[str]) -> "Lexicon":
+    def without(self, headwords: set[str]) -> Lexicon:
         tables = self.words, self.names
         return Lexicon(*({h: s for h, s in t.items() if h not in headwords} for t in tables))
 

@@ -65,7 +65,7 @@ class Usage(msgspec.Struct, dict=True):
         second = [o for chance, o in others if chance >= SECOND and o.headword][:1]
         return tuple(dict.fromkeys(self._inflect(word, o.translation) for o in (best, *second)))
 
-    def carried_over(self, old: Lexicon, new: Lexicon) -> "Usage":
+    def carried_over(self, old: Lexicon, new: Lexicon) -> Usage:
         """For another dictionary: less what was learned of words that it translates otherwise."""
 
         def agree(word: str) -> bool:

@@ -33,7 +33,7 @@ class Graph(NamedTuple):
     relations: Indices  # [edges]: the dependent's
 
     @classmethod
-    def of(cls, heads: Indices, lengths: Indices, relations: Indices | None = None) -> "Graph":
+    def of(cls, heads: Indices, lengths: Indices, relations: Indices | None = None) -> Graph:
         """Each word is joined to itself, its head and its dependents.
 
         `heads` has the words of all the sentences end to end. They count from 1 in each sentence,
@@ -52,7 +52,7 @@ class Graph(NamedTuple):
         return cls(starts, sources[order], directions[order], relations[order])
 
     @classmethod
-    def of_trees(cls, heads: Sequence[Sequence[int]]) -> "Graph":
+    def of_trees(cls, heads: Sequence[Sequence[int]]) -> Graph:
         """Unlabelled, from each sentence's heads."""
         flat = np.array([head for sentence in heads for head in sentence], np.int64)
         return cls.of(flat, np.array([len(sentence) for sentence in heads], np.int64))
