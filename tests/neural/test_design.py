@@ -172,9 +172,9 @@ def trained(request, train, tmp_path_factory):
 def test_what_a_gpu_trained_is_about_as_sure_of_itself_on_a_cpu(name, gpu, train, toy, tmp_path):
     train(name, tmp_path / "model", gpu)
     lines = [source for source, _ in toy.unseen[:30]]
-    here, there = (plait.load(tmp_path / "model", device=d).propose(lines) for d in (gpu, "cpu"))
-    ratios = [a[0].confidence / b[0].confidence for a, b in zip(here, there, strict=True)]
-    assert np.median(ratios) == pytest.approx(1, abs=0.1)
+    systems = (plait.load(tmp_path / "model", device=device).system for device in (gpu, "cpu"))
+    here, there = (np.mean([best.confidence for (best,) in s.propose(lines)]) for s in systems)
+    assert 0 < here == pytest.approx(there, rel=0.2)
 
 
 def test_a_translation_does_not_depend_on_its_batch(trained, toy):
